@@ -1,0 +1,101 @@
+"""What running a derivation leaves behind: its steps and its verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from derivations.language import Expr, Formula
+from derivations.verdict import Result, Verdict
+
+
+class Rule(StrEnum):
+    """The kind of move that a step makes."""
+
+    DEFINE = "define"  # the statement is `name = body`
+    SUPPOSE = "suppose"  # an assumption that holds until the end of the enclosing step
+    CHOOSE = "choose"  # names a value that an earlier step says exists
+    RECALL = "recall"  # another result, at particular values
+    AXIOM = "axiom"
+    DIFFERENTIATE = "differentiate"
+    COLLECT = "collect"
+    SOLVE = "solve"
+    REWRITE = "rewrite"  # one link of a chain
+    DEDUCE = "deduce"
+    DISCHARGE = "discharge"  # sums up its substeps, which start with a supposition
+    CONCLUDE = "conclude"
+
+
+@dataclass(frozen=True)
+class Step:
+    statement: Formula
+    #: The reason, as plain text.
+    why: str
+    rule: Rule
+    #: `assumed` for a definition or a supposition.
+    result: Result
+    #: Whether this is a relation whose left side is the right side of the step before.
+    continues: bool = False
+    substeps: tuple[Step, ...] = ()
+    #: The ids of the results that this step uses.
+    cites: tuple[str, ...] = ()
+    #: Everything known here: the givens, the open suppositions and the earlier steps.
+    known: tuple[Formula, ...] = field(default=(), repr=False)
+    #: The part of `known` that is assumed, not derived.
+    assumed: tuple[Formula, ...] = field(default=(), repr=False)
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A derivation after checking."""
+
+    id: str
+    title: str
+    #: Plain text: the docstring of the derivation.
+    motivation: str
+    given: tuple[Formula, ...]
+    #: The conclusions; the result claims them all. For a mistake, the false statement.
+    statements: tuple[Formula, ...]
+    steps: tuple[Step, ...]
+    #: The verdict on the whole, with its axioms or its counterexample.
+    result: Result
+    expected: Verdict
+    #: The ids of the results that it cites.
+    uses: tuple[str, ...] = ()
+    #: For a mistake, the id of the result that puts it right.
+    corrected_by: str | None = None
+    #: Where the articles state it, such as "A104-106".
+    source: str = ""
+    #: The expressions that it defined or computed, by the keys that its author gave them.
+    values: Mapping[str, Expr | Formula] = field(default_factory=dict, repr=False)
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.result.verdict
+
+    @property
+    def ok(self) -> bool:
+        """Whether the verdict is the one expected; a proof will do where a test was expected."""
+        better = self.expected == Verdict.TESTED and self.verdict == Verdict.PROVED
+        return self.verdict == self.expected or better
+
+    def walk(self) -> Iterator[Step]:
+        """Every step, substeps before the step that sums them up."""
+
+        def visit(steps: tuple[Step, ...]) -> Iterator[Step]:
+            for step in steps:
+                yield from visit(step.substeps)
+                yield step
+
+        return visit(self.steps)
+
+    @property
+    def failed_step(self) -> Step | None:
+        passing = (Verdict.PROVED, Verdict.ASSUMED, self.expected)
+        return next((step for step in self.walk() if step.result.verdict not in passing), None)
+
+    def _repr_markdown_(self) -> str:
+        from derivations.render.markdown import derivation_markdown
+
+        return derivation_markdown(self)

@@ -1,0 +1,65 @@
+"""What the checker says about one claim."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from derivations.evaluate import Counterexample
+    from derivations.kernel import Proof
+    from derivations.language import Formula
+
+
+class Verdict(StrEnum):
+    PROVED = "proved"
+    TESTED = "tested"
+    REFUTED = "refuted"
+    ASSUMED = "assumed"
+    UNDECIDED = "undecided"
+    UNREAD = "unread"
+
+
+@dataclass(frozen=True)
+class Repair:
+    """A proved variant of a refuted claim: an edit of it, one more assumption, or both."""
+
+    description: str
+    claim: Formula
+    assumption: Formula | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    verdict: Verdict
+    #: The claim and the givens as they were understood; no claim if unread or of unfit shapes.
+    claim: Formula | None = None
+    given: tuple[Formula, ...] = ()
+    #: The LaTeX of what was understood; None if unread.
+    reading: str | None = None
+    #: Why the claim is unread, undecided, or refuted by its shapes.
+    reason: str = ""
+    #: Remarks, such as an inferred shape or whether a minimiser is the only one.
+    notes: tuple[str, ...] = ()
+    #: Of a proof: what must be non-zero or invertible, the givens it used, and its axioms.
+    conditions: tuple[Formula, ...] = ()
+    used: tuple[Formula, ...] = ()
+    axioms: tuple[str, ...] = ()
+    #: How many instances satisfied the givens and the claim.
+    instances: int = 0
+    counterexample: Counterexample | None = None
+    repairs: tuple[Repair, ...] = ()
+    #: Of an unread claim: the text, and the start and end of the place in it.
+    place: tuple[str, int, int] | None = None
+    proof: Proof | None = field(default=None, repr=False, compare=False)
+
+    def __str__(self) -> str:
+        from derivations.render.result import result_text
+
+        return result_text(self)
+
+    def _repr_markdown_(self) -> str:
+        from derivations.render.result import result_markdown
+
+        return result_markdown(self)
