@@ -1,0 +1,1 @@
+"""Checking lecture notes: files in, a verdict for each link of each formula out."""
