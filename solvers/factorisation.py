@@ -1,0 +1,148 @@
+"""Factorisations of ZᵀZ + l2·I that reveal dependent columns, whatever the columns' units."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg
+from scipy.linalg import lapack
+
+from solvers.design import Design
+from solvers.objective import EPS, Array, Indices
+
+# Past this condition number a Gram matrix has lost too many digits to guide refinement.
+GRAM_CONDITION = 1e10
+
+
+class Inverse(NamedTuple):
+    """`solve` applies (ZᵀZ + l2·I)⁻¹ within the span of Z's rows."""
+
+    solve: Callable[[Array], Array]
+    rank: int
+
+
+class Triangle(NamedTuple):
+    """Z[:, order]/scale[order] ≈ Q·`upper`, whose rows number the rank. `noise` is its error."""
+
+    upper: Array
+    order: Indices
+    scale: Array
+    noise: float
+
+    def dependence(self) -> Array:
+        """T such that the dependent columns of Z are its leading columns times T."""
+        rank = len(self.upper)
+        inverse = lapack.dtrtri(self.upper[:, :rank])[0]
+        mix = linalg.solve_triangular(self.upper[:, :rank], self.upper[:, rank:])
+        # Rounding noise here would tie a small column to a huge one in the least-norm solution.
+        doubt = np.minimum(self.noise * np.linalg.norm(inverse, axis=1), math.sqrt(EPS))
+        mix[np.abs(mix) < doubt[:, None]] = 0.0
+        scale = self.scale[self.order]
+        return mix * scale[rank:] / scale[:rank, None]
+
+
+def cholesky(matrix: Array, shift: float, condition: float) -> Callable[[Array], Array] | None:
+    """Invert matrix + shift·I, unless its condition number after scaling is past `condition`."""
+    diagonal = matrix.diagonal() + shift
+    if not diagonal.min() > 0:
+        return None
+    scale = 1 / np.sqrt(diagonal)
+    scaled = matrix * scale
+    scaled *= scale[:, None]
+    np.fill_diagonal(scaled, 1.0)
+    size = lapack.dlange("1", scaled.T)
+    upper, failed = lapack.dpotrf(scaled.T, overwrite_a=True)
+    if failed or not lapack.dpocon(upper, size)[0] * condition > 1:
+        return None
+    return lambda vector: scale * lapack.dpotrs(upper, scale * vector)[0]
+
+
+def reduce_rows(design: Design, index: Indices) -> Array:
+    """A matrix with the Gram matrix of Z[:, index], and no more rows than columns."""
+    if design.rows <= len(index):
+        return design.dense_rows(index, 0, design.rows).T
+    upper = np.empty((0, len(index)))
+    for _, block in design.chunks(index, max(2048, 2 * len(index))):
+        stacked = np.concatenate([upper.T, block], axis=1).T
+        upper = linalg.qr(stacked, mode="raw", overwrite_a=True, check_finite=False)[1]
+    return upper
+
+
+def _triangle_by_qr(design: Design, index: Indices, noise: Array) -> Triangle:
+    matrix = reduce_rows(design, index)
+    matrix /= noise
+    _, upper, order = linalg.qr(matrix, mode="raw", pivoting=True, overwrite_a=True)
+    level = math.sqrt(min(upper.shape))
+    rank = min(np.count_nonzero(np.abs(upper.diagonal()) > level), design.most_rank)
+    return Triangle(upper[:rank], order, noise, level)
+
+
+def _triangle_by_cholesky(
+    design: Design, index: Indices, gram: Array, noise: Array
+) -> Triangle | None:
+    """The quick way: it holds if the columns are well apart but for exact dependence."""
+    scale = design.norms[index]
+    scaled = gram / scale / scale[:, None]
+    upper, order, rank, _ = lapack.dpstrf(scaled, tol=1 / GRAM_CONDITION)
+    if not 0 < rank <= design.most_rank:
+        return None
+    upper, order = np.triu(upper[:rank]), order - 1
+    least = lapack.dtrcon(upper[:, :rank])[0]
+    if least * least * GRAM_CONDITION < 1 or least < 100 * (noise / scale).max():
+        return None
+    triangle = Triangle(upper, order, scale, 8 * EPS / least)
+    if rank < len(index):
+        null = np.hstack([triangle.dependence().T, -np.eye(len(index) - rank)])
+        columns = design.columns(index[order])
+        for vectors in np.array_split(np.arange(len(null)), -(-len(null) // 16)):
+            misses = np.linalg.norm(design.combine(columns, null[vectors]), axis=1)
+            if np.any(misses > math.sqrt(rank) * noise[order[rank + vectors]]):
+                return None
+    return triangle
+
+
+def _row_space(dependence: Array) -> tuple[Array, Array]:
+    """Orthonormal P and square L with [I T]ᵀ = P·L."""
+    stacked = np.vstack([np.eye(len(dependence)), dependence.T])
+    # Largest rows first, with pivoting, keeps the small rows accurate.
+    by_size = np.argsort(-np.abs(stacked).max(axis=1), kind="stable")
+    basis, upper, pivots = linalg.qr(stacked[by_size], mode="economic", pivoting=True)
+    return basis[np.argsort(by_size)], upper[:, np.argsort(pivots)]
+
+
+def factorise(design: Design, index: Indices, l2: float, gram: Array | None = None) -> Inverse:
+    """Factor the columns `index`, none of them zero. `gram` is their Gram matrix, if known."""
+    if l2 > 0 and gram is not None and (solve := cholesky(gram, l2, GRAM_CONDITION)):
+        return Inverse(solve, len(index))
+    noise = 4 * EPS * (1 + math.sqrt(design.rows)) * design.norms[index]
+    if l2 == 0:
+        # A dependence that holds to within the rounding of the data is taken to be exact.
+        noise += 2 * EPS * design.raw_norms[index]
+    triangle = None if gram is None else _triangle_by_cholesky(design, index, gram, noise)
+    triangle = triangle or _triangle_by_qr(design, index, noise)
+    order, rank = triangle.order, len(triangle.upper)
+    if rank == 0:
+        return Inverse(np.zeros_like, 0)
+    leading = triangle.upper[:, :rank] * triangle.scale[order[:rank]]
+    basis, mixing = _row_space(triangle.dependence()) if rank < len(index) else (None, None)
+    if l2 > 0:
+        reduced = leading if mixing is None else leading @ mixing.T
+        leading = linalg.qr(np.vstack([reduced, math.sqrt(l2) * np.eye(rank)]), mode="raw")[1]
+    leading = np.asfortranarray(leading)
+
+    def invert(vector: Array) -> Array:
+        return lapack.dpotrs(leading, vector)[0]
+
+    def solve_in_order(gradient: Array) -> Array:
+        if basis is None or mixing is None:
+            return invert(gradient)
+        if l2 > 0:
+            return basis @ invert(gradient @ basis)
+        # Solve on the leading columns, then spread that solution with least norm.
+        return basis @ np.linalg.solve(mixing.T, invert(gradient[:rank]))
+
+    back = np.argsort(order)
+    return Inverse(lambda gradient: solve_in_order(gradient[order])[back], rank)

@@ -1,0 +1,142 @@
+"""The one route from a checked problem to certified fits. Every public solver takes it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from solvers import objective
+from solvers.certificates import GAP, KKT, OBJECTIVE
+from solvers.descent import descend
+from solvers.design import Design
+from solvers.inputs import check_count, check_number, check_scaling
+from solvers.objective import Array, Scaling
+from solvers.results import ConvergenceWarning, Path, RankWarning, warn
+
+TOL = 1e-8
+MAX_ITER = 10_000
+# From this many λ on, one eigendecomposition is cheaper than a Cholesky factor for each.
+SPECTRAL_FITS = 4
+
+
+class Settings(NamedTuple):
+    scaling: Scaling
+    tol: float
+    max_iter: int
+
+
+def check_settings(scaling: Any, tol: Any = TOL, max_iter: Any = MAX_ITER) -> Settings:
+    return Settings(
+        check_scaling(scaling), check_number("tol", tol), check_count("max_iter", max_iter)
+    )
+
+
+def assemble(
+    design: Design,
+    lams: Array,
+    alpha: float,
+    settings: Settings,
+    coefs: Array,
+    intercepts: Array,
+    measures: Array,
+    rank: int | None = None,
+) -> Path:
+    """Put measures into the units of the named objective."""
+    gaps, null = measures[:, GAP], 0.5 * design.yy
+    relative = gaps / null if null > 0 else np.where(gaps > 0, np.inf, 0.0)
+    scaled = measures * objective.penalty_for(0.0, alpha, settings.scaling, design.m).factor
+    return Path(
+        lams=lams,
+        coefs=coefs,
+        intercepts=intercepts,
+        objectives=scaled[:, OBJECTIVE],
+        gaps=scaled[:, GAP],
+        relative_gaps=relative,
+        kkts=scaled[:, KKT],
+        converged=relative <= settings.tol,
+        alpha=alpha,
+        scaling=settings.scaling,
+        feature_names=design.data.names,
+        rank=rank,
+    )
+
+
+def fit_path(
+    design: Design,
+    lams: Array,
+    alpha: float,
+    settings: Settings,
+    start: Array | None = None,
+    advance: Callable[[int], None] = lambda count: None,
+    spectrum: Any = None,
+) -> Path:
+    """Fit each of the falling `lams`, without warnings."""
+    l1, l2, _ = objective.penalty_for(lams, alpha, settings.scaling, design.m)
+    target, max_iter = 0.5 * design.yy * settings.tol, settings.max_iter
+    coefs, measures = np.zeros((len(lams), design.width)), np.full((len(lams), 3), np.inf)
+    sparse, ridged = np.count_nonzero(l1), np.count_nonzero(l2)
+    if design.yy == 0:
+        # y is constant, so w = 0 leaves nothing to explain.
+        measures[lams > 0] = 0.0
+        advance(int(np.count_nonzero(lams)))
+    elif sparse:
+        part = slice(sparse)
+        descend(design, l1[part], l2[part], target, max_iter, start, coefs, measures, advance)
+    elif ridged >= SPECTRAL_FITS:
+        from solvers.direct import can_factorise, ridge_measures
+        from solvers.spectral import Spectrum
+
+        if can_factorise(design, min(design.rows, design.width)):
+            spectrum = spectrum or Spectrum(design, l2[ridged - 1])
+            coefs[:ridged] = spectrum.coefs(l2[:ridged])
+            measures[:ridged] = ridge_measures(design, coefs[:ridged], l2[:ridged])
+            advance(int(np.sum(measures[:, GAP] <= target)))
+    intercepts = objective.intercept_for(coefs, design.x_mean, design.y_mean)
+    rank, by_equations = None, []
+    for i in np.flatnonzero(~(measures[:, GAP] <= target)):
+        from solvers import direct
+
+        if l1[i] > 0:
+            rough = direct.Solution(coefs[i], intercepts[i], measures[i])
+            solution = direct.polish(design, rough, l1[i], l2[i])
+        else:
+            solution = direct.solve_ridge(design, l2[i], target, max_iter)
+            advance(1)
+        coefs[i], intercepts[i], measures[i], rank = solution
+        if lams[i] == 0 and rank is None and direct.stationary(design, solution, settings.tol):
+            by_equations.append(i)
+    rank = rank if lams[-1] == 0 else None
+    path = assemble(design, lams, alpha, settings, coefs, intercepts, measures, rank)
+    if by_equations:
+        path.converged[by_equations] = True
+    return path
+
+
+def warn_unconverged(relative_gaps: Array, lams: Array, count: int, settings: Settings) -> None:
+    """Report the fits, out of `count`, that did not converge."""
+    worst = relative_gaps.argmax()
+    which = "the fit" if count == 1 else f"{len(lams)} of {count} fits"
+    warn(
+        f"{which} did not converge: at lam={lams[worst]:g} the duality gap is "
+        f"{relative_gaps[worst]:.2g} of the objective at w = 0, above tol={settings.tol:g}. "
+        f"Raise max_iter (now {settings.max_iter}), tol or lam.",
+        ConvergenceWarning,
+    )
+
+
+def report(path: Path, design: Design, settings: Settings) -> Path:
+    """Warn of anything that the caller should know, and hand the path on."""
+    if not path.converged.all():
+        failed = ~path.converged
+        warn_unconverged(path.relative_gaps[failed], path.lams[failed], len(path), settings)
+    rank = design.most_rank if path.rank is None else path.rank
+    if rank < design.width and path.lams.min() == 0:
+        warn(
+            f"X has {design.width} columns but rank {'at most ' * (path.rank is None)}{rank}"
+            f"{' after centring' * design.intercept}, so least squares has many solutions; "
+            "this is the minimum-norm one",
+            RankWarning,
+        )
+    return path

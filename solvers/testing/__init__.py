@@ -1,0 +1,5 @@
+"""Hypothesis strategies for regression problems, and a check for anyone's solver."""
+
+from solvers.testing.strategies import KINDS, Problem, datasets, problems, ties
+
+__all__ = ["KINDS", "Problem", "datasets", "problems", "ties"]
