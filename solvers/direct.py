@@ -1,4 +1,4 @@
-"""Least squares and ridge, and the final refinement of a lasso solution on its support."""
+"""Least squares and ridge by factorisation."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import numpy as np
 from solvers.certificates import GAP, careful_measures, quick_measures
 from solvers.design import Design
 from solvers.factorisation import cholesky, factorise
-from solvers.objective import Array, Indices, intercept_for
+from solvers.objective import Array, intercept_for
 from solvers.refinement import Refined
 
 # Up to this condition number, a Gram matrix alone gives ten digits or more.
@@ -94,11 +94,11 @@ def refined_ridge(design: Design, l2: float) -> tuple[Refined, int]:
         gram, xy = design.gram.matrix[np.ix_(index, index)], design.gram.xy
     else:
         gram, xy = None, design.xy
-    inverse = factorise(design, index, l2, gram)
+    inverse = factorise(design, index, l2, gram, exact=l2 > 0)
     coef = np.zeros(design.width)
     coef[index] = inverse.solve(xy[index])
     anchor = Refined(design, coef, intercept_for(coef, design.x_mean, design.y_mean))
-    anchor.refine(index, inverse.solve, 0.0, l2)
+    anchor.refine(index, inverse.solve, np.zeros(design.width), l2)
     return anchor, inverse.rank
 
 
@@ -123,25 +123,3 @@ def solve_ridge(design: Design, l2: float, target: float, max_iter: int) -> Solu
         return Solution(np.zeros(design.width), design.y_mean, np.zeros(3), rank)
     coef, intercept = anchor.rounded()
     return Solution(coef, intercept, careful_measures(anchor, coef, intercept, 0.0, l2), rank)
-
-
-def refined_on_support(design: Design, coef: Array, l1: float, l2: float) -> Refined:
-    anchor = Refined(design, coef, intercept_for(coef, design.x_mean, design.y_mean))
-    support: Indices = np.flatnonzero(coef * design.norms)
-    if len(support) and can_factorise(design, len(support)):
-        gram = None
-        if len(support) <= design.rows:
-            columns = design.columns(support)
-            gram = columns.products(columns)
-        anchor.refine(support, factorise(design, support, l2, gram).solve, l1, l2)
-    return anchor
-
-
-def polish(design: Design, rough: Solution, l1: float, l2: float) -> Solution:
-    """Refine a solution whose quick certificate fell short, and keep whichever is best."""
-    anchor = refined_on_support(design, rough.coef, l1, l2)
-    candidates = [
-        Solution(coef, intercept, careful_measures(anchor, coef, intercept, l1, l2))
-        for coef, intercept in (anchor.rounded(), rough[:2])
-    ]
-    return min([rough, *candidates], key=lambda solution: solution.measures[GAP])

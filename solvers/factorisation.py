@@ -18,10 +18,11 @@ GRAM_CONDITION = 1e10
 
 
 class Inverse(NamedTuple):
-    """`solve` applies (ZᵀZ + l2·I)⁻¹ within the span of Z's rows."""
+    """`solve` applies (ZᵀZ + l2·I)⁻¹ within the span of Z's rows; `null_part` is the rest."""
 
     solve: Callable[[Array], Array]
     rank: int
+    null_part: Callable[[Array], Array] = np.zeros_like
 
 
 class Triangle(NamedTuple):
@@ -113,13 +114,19 @@ def _row_space(dependence: Array) -> tuple[Array, Array]:
     return basis[np.argsort(by_size)], upper[:, np.argsort(pivots)]
 
 
-def factorise(design: Design, index: Indices, l2: float, gram: Array | None = None) -> Inverse:
-    """Factor the columns `index`, none of them zero. `gram` is their Gram matrix, if known."""
+def factorise(
+    design: Design, index: Indices, l2: float, gram: Array | None, exact: bool
+) -> Inverse:
+    """Factor the columns `index`, none of them zero. `gram` is their Gram matrix, if known.
+
+    Unless the data are `exact`, a dependence that holds to within their rounding counts as one.
+    """
+    if len(index) == 0:
+        return Inverse(np.zeros_like, 0)
     if l2 > 0 and gram is not None and (solve := cholesky(gram, l2, GRAM_CONDITION)):
         return Inverse(solve, len(index))
     noise = 4 * EPS * (1 + math.sqrt(design.rows)) * design.norms[index]
-    if l2 == 0:
-        # A dependence that holds to within the rounding of the data is taken to be exact.
+    if not exact:
         noise += 2 * EPS * design.raw_norms[index]
     triangle = None if gram is None else _triangle_by_cholesky(design, index, gram, noise)
     triangle = triangle or _triangle_by_qr(design, index, noise)
@@ -145,4 +152,8 @@ def factorise(design: Design, index: Indices, l2: float, gram: Array | None = No
         return basis @ np.linalg.solve(mixing.T, invert(gradient[:rank]))
 
     back = np.argsort(order)
-    return Inverse(lambda gradient: solve_in_order(gradient[order])[back], rank)
+
+    def null_part(vector: Array) -> Array:
+        return 0 * vector if basis is None else vector - (basis @ (vector[order] @ basis))[back]
+
+    return Inverse(lambda gradient: solve_in_order(gradient[order])[back], rank, null_part)

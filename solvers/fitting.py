@@ -96,11 +96,11 @@ def fit_path(
     intercepts = objective.intercept_for(coefs, design.x_mean, design.y_mean)
     rank, by_equations = None, []
     for i in np.flatnonzero(~(measures[:, GAP] <= target)):
-        from solvers import direct
+        from solvers import direct, polishing
 
         if l1[i] > 0:
             rough = direct.Solution(coefs[i], intercepts[i], measures[i])
-            solution = direct.polish(design, rough, l1[i], l2[i])
+            solution = polishing.polish(design, rough, l1[i], l2[i], target, max_iter)[0]
         else:
             solution = direct.solve_ridge(design, l2[i], target, max_iter)
             advance(1)

@@ -62,13 +62,16 @@ class Verdict:
 
 
 def _optimum(design: Design, l1: float, l2: float) -> Refined:
-    from solvers import direct
+    from solvers import direct, polishing
 
     if l1 == 0 and direct.can_factorise(design, design.width):
         return direct.refined_ridge(design, l2)[0]
     lam, alpha = l1 + l2, l1 / (l1 + l2) if l1 else 0.0
     coef = fit_path(design, np.array([lam]), alpha, Settings("half", 1e-11, MAX_ITER)).coefs[0]
-    return direct.refined_on_support(design, coef, l1, l2)
+    if l1 == 0:
+        return Refined(design, coef, 0.0)
+    rough = direct.Solution(coef, 0.0, np.full(3, np.inf))
+    return polishing.polish(design, rough, l1, l2, 1e-14 * design.yy, MAX_ITER)[1]
 
 
 def _bracket(

@@ -71,14 +71,16 @@ class Refined:
         self.residual = residual
         self.correlation = _normalised(correlation * (design.norms > 0))
 
-    def refine(self, index: Indices, solve: Callable[[Array], Array], l1: float, l2: float) -> None:
-        """Minimise over the columns `index` with signs held. `solve` inverts the Hessian."""
-        signs = _long(np.sign(self.coef[0]))
+    def refine(
+        self, index: Indices, solve: Callable[[Array], Array], slope: Array, l2: float
+    ) -> None:
+        """Minimise ½RSS + slope·w + l2/2·‖w‖² over `index`. `solve` inverts the Hessian."""
+        l1 = np.abs(slope).max()
         previous = math.inf
         for _ in range(MOST_ROUNDS):
             gradient = self.correlation.copy()
             _add(gradient, -l2, self.coef)
-            _add(gradient, -l1, signs)
+            _add(gradient, -1.0, _long(slope))
             step = np.zeros(self.design.width)
             step[index] = solve(gradient[0, index])
             self.remaining = math.sqrt(abs(step @ gradient[0]))

@@ -73,7 +73,8 @@ def datasets(
     extra = kind in ("rank_deficient", "constant", "duplicate")
     columns = draw(st.integers(1, min(max_columns - extra, max_rows - 1)))
     rows = draw(st.integers(columns + 1, max_rows))
-    X = draw(_matrices(rows, columns))
+    # A copy: Hypothesis prints the arrays that it drew as they were then.
+    X = draw(_matrices(rows, columns)).copy()
     while np.linalg.matrix_rank(X[1:] - X[0]) < columns:
         X[1 : columns + 1] += np.eye(columns)
     if kind == "badly_scaled":
