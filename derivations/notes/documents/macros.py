@@ -1,0 +1,155 @@
+"""Macro expansion, within limits, that keeps track of where each token was written."""
+
+from __future__ import annotations
+
+from collections import ChainMap
+from collections.abc import Iterable
+
+from derivations.notes.documents import limits
+from derivations.notes.documents.definitions import DEFINERS, Macro, Parameter, Table
+from derivations.notes.documents.model import DocumentError, Place, Source
+from derivations.notes.documents.tokens import MalformedError, Stream, Token, plain, tokenize
+
+#: Marks a token that `\let` saved from TeX itself, so that no later macro captures it.
+_BUILTIN = ("",)
+
+
+class ExpansionError(Exception):
+    """Expansion would not end, or not within the limits."""
+
+    def __init__(self, message: str, place: Place) -> None:
+        super().__init__(message)
+        self.place = place
+
+
+class Macros:
+    """The macros defined so far in one document."""
+
+    def __init__(self) -> None:
+        self.table: Table = {}
+        self._allowance = limits.BASE_EXPANSION
+        #: For a command such as `\end{align}`, the macros that stand for it.
+        self.aliases: dict[str, list[str]] = {}
+
+    def allow_for(self, text: str) -> None:
+        self._allowance += limits.EXPANSION_RATIO * len(text)
+
+    def spend(self, amount: int, source: Source, offset: int) -> None:
+        self._allowance -= amount
+        if self._allowance < 0:
+            raise DocumentError(
+                f"{source.place(offset)}: the macros of this document expand past the limit of "
+                f"{limits.BASE_EXPANSION:,} characters and {limits.EXPANSION_RATIO} times its size"
+            )
+
+    def define(self, command: str, source: Source, offset: int) -> int:
+        """Read the definition whose command stands at `offset`, and return where it ends."""
+        start = offset + len(command)
+        stream = Stream(tokenize(source.text, start, start + limits.MAX_FORMULA))
+        try:
+            self._define(command, stream, source.place(offset))
+        finally:
+            self.spend(stream.taken, source, offset)
+        return stream.position
+
+    def _define(self, command: str, stream: Stream, place: Place) -> None:
+        defined: Table = {}
+        DEFINERS[command](stream, ChainMap(defined, self.table), place)
+        for name, macro in defined.items():
+            self.table[name] = macro
+            if macro.text.strip().startswith((r"\end", r"\]")):
+                self.aliases.setdefault(macro.text.strip(), []).append(name)
+
+    def end_of_call(self, name: str, source: Source, offset: int) -> int:
+        """Where the arguments end of the macro whose name stands at `offset`."""
+        start = offset + len(name)
+        stream = Stream(tokenize(source.text, start, start + limits.MAX_FORMULA))
+        try:
+            _arguments(self.table[name], stream, Token(name, offset))
+        finally:
+            self.spend(stream.taken, source, offset)
+        return max(start, stream.position)
+
+    def expand(self, tokens: Iterable[Token], source: Source) -> list[Token]:
+        """Replace every call by its body, and take in every definition on the way."""
+        stream, expanded, added = Stream(tokens), [], 0
+        while (token := stream.next()) is not None:
+            if token.text[0] != "\\" or token.within == _BUILTIN:
+                expanded.append(token)
+            elif token.text in DEFINERS:
+                self._define(token.text, stream, source.place(token.offset))
+            elif name := self._called(token, stream):
+                call = token._replace(text=name)
+                size, body = self._call(call, stream, source, limits.MAX_FORMULA - added)
+                added += size
+                stream.push(body)
+            else:
+                expanded.append(token)
+        return expanded
+
+    def _called(self, token: Token, stream: Stream) -> str | None:
+        if token.text not in (r"\begin", r"\end") or stream.peek() != "{":
+            return token.text if token.text in self.table else None
+        name = [stream.take()]
+        while len(name) < 40 and name[-1].text != "}" and (part := stream.next()) is not None:
+            name.append(part)
+        if token.text + plain(name) in self.table:
+            return token.text + plain(name)
+        stream.push(name)
+        return None
+
+    def _call(
+        self, call: Token, stream: Stream, source: Source, room: int
+    ) -> tuple[int, list[Token]]:
+        """The size in characters of one call's expansion, and its tokens."""
+        macro = self.table[call.text]
+        if call.text in call.within:
+            between = call.within[call.within.index(call.text) + 1 :]
+            route = f" through {', '.join(between)}" if between else ""
+            raise ExpansionError(f"the macro {call.text} calls itself{route}", macro.place)
+        if len(call.within) >= limits.MAX_MACRO_DEPTH:
+            message = f"macros nest deeper than the limit of {limits.MAX_MACRO_DEPTH}"
+            raise ExpansionError(message, source.place(call.offset))
+        arguments = _arguments(macro, stream, call)
+        sizes = [sum(len(token.text) for token in argument) + 1 for argument in arguments]
+        size = 1 + sum(len(p) if isinstance(p, str) else sizes[p] for p in macro.body)
+        self.spend(min(size, limits.MAX_FORMULA), source, call.offset)
+        if size > room:
+            name = call.within[0] if call.within else call.text
+            message = f"{name} expands past the limit of {limits.MAX_FORMULA:,} characters"
+            raise ExpansionError(message, source.place(call.offset))
+        within = _BUILTIN if macro.builtin else (*call.within, call.text)
+        body: list[Token] = []
+        for part in macro.body:
+            body += [Token(part, call.offset, within)] if isinstance(part, str) else arguments[part]
+        return size, body
+
+
+def _arguments(macro: Macro, stream: Stream, call: Token) -> list[list[Token]]:
+    try:
+        if macro.starred:
+            stream.accept("*")
+        _expect(macro.opener, stream)
+        return [_argument(parameter, stream, call) for parameter in macro.parameters]
+    except MalformedError as error:
+        raise MalformedError(f"{error} after {call.text}") from None
+
+
+def _argument(parameter: Parameter, stream: Stream, call: Token) -> list[Token]:
+    if parameter.default is not None:
+        default = [
+            Token(text, call.offset, (*call.within, call.text)) for text in parameter.default
+        ]
+        written = stream.optional()
+        return default if written is None else written
+    if not parameter.closer:
+        return stream.argument()
+    tokens = stream.until(parameter.closer[0])
+    _expect(parameter.closer[1:], stream)
+    return tokens
+
+
+def _expect(texts: Iterable[str], stream: Stream) -> None:
+    for text in texts:
+        if not stream.accept(text):
+            raise MalformedError(f"{text} is missing")

@@ -1,0 +1,266 @@
+"""Markdown, with the additions of MyST, Quarto, R Markdown and MkDocs; and plain text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from derivations.notes.documents.builder import Builder
+from derivations.notes.documents.definitions import DEFINERS, macro_from_text
+from derivations.notes.documents.model import Code, Heading, Source
+from derivations.notes.documents.scanner import MATHS_RULES, PARAGRAPH_END, Scanner
+from derivations.notes.documents.tex import TexScanner
+from derivations.notes.documents.tokens import MalformedError, Token
+
+_MARGIN = r"[ \t>]{0,80}+"
+_FRONT_MATTER = re.compile(
+    r"\s*+(?:---\n(?=#|[\w\"'-]+ *:).*?\n(?:---|\.\.\.)|\+\+\+\n.*?\n\+\+\+) *$", re.M | re.S
+)
+_FRONT_MACRO = re.compile(
+    r"""^ +['"]?\\?(?P<name>\\[a-zA-Z]+)['"]?: *(?P<quote>['"]?)(?P<body>.+)(?P=quote) *$"""
+    r"|(?P<command>\\[a-zA-Z]+)",
+    re.M,
+)
+#: MyST directives whose content is Markdown. Any other fence may be code, and is skipped.
+_PROSE_DIRECTIVE = re.compile(
+    r"\{(?:admonition|attention|caution|danger|error|hint|important|note|seealso|tip|warning"
+    r"|dropdown|toggle|margin|sidebar|aside|topic|epigraph|card|grid[\w-]*|tab[\w-]*|div|container"
+    r"|figure|list-table|exercise[\w-]*|solution[\w-]*|prf:\w+|proof|theorem|lemma|definition"
+    r"|corollary|proposition|example|remark|conjecture|block2?|=latex|=tex)(?=[},\s])[^}]*\}"
+)
+_OPTION_LINES = re.compile(r"(?:\n[ \t]*:[\w-]+:.*)*")
+_OWNS_INDENT = re.compile(r"[-*+>:<]|\d+[.)]|\(?[a-z@]\)|!!!|\?\?\?|===|\[\^|\\")
+_MATHS_SIGN = re.compile(r"[\\^_=<>+]")
+_TOKEN = re.compile(
+    r"(?P<entity>&(?:lt|gt|amp|nbsp);)|(?P<percent>(?<=\d)%)|(?P<comment>%[^\n]*)"
+    r"|(?P<escaped>\\\*|\\_(?![a-z]{2})|(?<![a-z]{2})\\_)|\\[a-zA-Z@]+|\\.|\s+|.",
+    re.S,
+)
+_ENTITIES = {"&lt;": "<", "&gt;": ">", "&amp;": "&", "&nbsp;": " "}
+_BLOCK_RULES = (
+    rf"(?P<fence>^{_MARGIN}(?:[-*+] +|\d+\. +)?(?P<marks>```+(?=[^`\n]*$)|~~~+|:::+(?= ?\{{(?:math|code)))"
+    r"(?P<info>[^\n]*))"
+    r"|(?P<heading>^ {0,3}(?P<hashes>#{1,6})(?:[ \t]+|(?=[^\x00-\x7f]))(?P<title>[^\n]*))"
+    r"|(?P<underlined>(?:\A|(?<=\n\n)|(?<=\A\n))(?P<line>\w[^\n$]*)\n(?P<rule>==+|--+)[ \t]*$)"
+    r"|(?P<comment>^[ \t]{0,80}%(?=\s*(?i:given|wrong)))"
+    r"|(?P<label>^:eqlabel:`(?P<d2l>[^`\n]+)`|(?<=\$\$)[ \t]*(?:\{#(?P<quarto>[\w:.-]+)\}"
+    r"|\((?P<myst>[\w:.-]+)\)(?=[ \t]*$)))"
+    r"|(?P<html_comment><!--)"
+    r"|(?P<html_code><(?P<tag>pre|code|script|style)\b[^<>]{0,400}>|\{%-? *highlight\b)"
+    r"|(?P<include>\{\{< *include +(?P<file>[^<>\n]{1,400}?) *>\}\})"
+    r"|(?P<role>\{math\}`(?P<in_role>[^`\n]+)`|\$`(?P<in_ticks>[^`\n]+)`\$)"
+    r"|(?P<doubled>\\\\[\[(])"
+)
+
+
+class MarkdownScanner(Scanner):
+    rules = re.compile(
+        rf"{_BLOCK_RULES}|(?P<indented>(?:\A|(?<=\n\n))(?: {{4}}|\t)(?=[ \t]*\S))"
+        rf"|(?P<code_span>`+)|{MATHS_RULES}",
+        re.M,
+    )
+
+    def __init__(self, builder: Builder, source: Source) -> None:
+        super().__init__(builder, source)
+        #: The fences of the directives that are open, outermost first.
+        self._directives: list[str] = []
+        #: The last line seen that starts at the margin, and how far lines have been looked at.
+        self._margin_line, self._looked = "", 0
+
+    def run(self, position: int = 0) -> None:
+        front = _FRONT_MATTER.match(self.text) if self.source.cell in (None, 1) else None
+        if front:
+            self._front_matter(front.end())
+        super().run(front.end() if front else position)
+
+    def _front_matter(self, end: int) -> None:
+        if title := re.search(r"^title *[:=] *(.+)", self.text[:end], re.M):
+            place = self.source.place(title.start())
+            self.builder.add(Heading(title[1].strip().strip("'\""), 1, place))
+        for match in _FRONT_MACRO.finditer(self.text, 0, end):
+            if match["command"] in DEFINERS:
+                self.on_command(match)
+            elif match["name"]:
+                body = (
+                    match["body"].replace("\\\\", "\\") if match["quote"] == '"' else match["body"]
+                )
+                place = self.source.place(match.start())
+                try:
+                    self.builder.macros.table[match["name"]] = macro_from_text(body, place)
+                except MalformedError as error:
+                    self.builder.problem(place, f"{match['name']} was skipped: {error}")
+
+    def tokens(self, start: int, end: int) -> Iterator[Token]:
+        """Without what was only written to get the formula past Markdown."""
+        margin = self.source.line_start(start)
+        quoted = self.text[margin : margin + 80].lstrip().startswith(">")
+        in_margin = False
+        for match in _TOKEN.finditer(self.text, start, end):
+            text = match[0]
+            if text.isspace():
+                in_margin = quoted and (in_margin or "\n" in text)
+            elif match["comment"] or (in_margin and text == ">"):
+                continue
+            else:
+                in_margin = False
+            if match["entity"]:
+                text = _ENTITIES[text]
+            elif match["percent"]:
+                text = r"\%"
+            elif match["escaped"]:
+                text = text[1]
+            yield Token(text, match.start())
+
+    def is_inline_maths(self, start: int, end: int) -> bool:
+        """Tell maths from two prices, or two shell variables, in one paragraph."""
+        body = self.text[start:end]
+        if "`" in body or "<!--" in body or not body.strip():
+            return False
+        if body[0].isdigit() and self.text[end + 1 : end + 2].isdigit():
+            return False
+        if self.text.startswith("$$", end) and body[-1].isspace():
+            return False
+        loose = body[-1].isspace() and not body[0].isspace()
+        return not loose or len(body.split()) == 1 or bool(_MATHS_SIGN.search(body))
+
+    def on_bracket(self, match: re.Match[str]) -> int | None:
+        """In Markdown this may be only an escaped bracket, as around a citation."""
+        closer = self.find(r"\\\]" if match[0] == r"\[" else r"\\\)", match.end())
+        if closer is None:
+            return None
+        sign = self.find(_MATHS_SIGN.pattern, match.end())
+        if match[0] == r"\[" and (sign is None or sign.start() >= closer.start()):
+            return None
+        return super().on_bracket(match)
+
+    def on_doubled(self, match: re.Match[str]) -> int | None:
+        display = match[0][-1] == "["
+        closer = self.closer(r"\\\\\]" if display else r"\\\\\)", match.end())
+        if closer is None:
+            return None
+        body = match.end(), closer.start()
+        return self.formula(match.start(), closer.end(), body, display=display)
+
+    def on_begin(self, match: re.Match[str]) -> int | None:
+        """MathJax typesets these without dollars too."""
+        name = match["environment"]
+        if re.fullmatch(r"aligned|gathered|split|array|cases|[pbvBV]?matrix", name):
+            return self.environment(match, rf"\end{{{name}}}")
+        return super().on_begin(match)
+
+    def on_role(self, match: re.Match[str]) -> int:
+        body = match.span("in_role" if match["in_role"] else "in_ticks")
+        return self.formula(*match.span(), body, display=False)
+
+    def on_label(self, match: re.Match[str]) -> int:
+        self.builder.label_last(match["d2l"] or match["quarto"] or match["myst"])
+        return match.end()
+
+    def on_fence(self, match: re.Match[str]) -> int | None:
+        marks, info = match["marks"], match["info"].strip()
+        if not info and self._directives and marks.startswith(self._directives[-1]):
+            self._directives.pop()
+            return match.end()
+        options = _OPTION_LINES.match(self.text, match.end())
+        start = options.end() if options and info.startswith("{") else match.end()
+        if directive := _PROSE_DIRECTIVE.match(info):
+            self._directives.append(marks)
+            return match.start("info") + match["info"].index("{") + directive.end()
+        stop, end = self.span_of(rf"^{_MARGIN}{marks}{marks[0]}*+[ \t]*$", match.end())
+        place = self.source.place(match.start())
+        if stop == len(self.text):
+            self.builder.problem(place, "this fence is never closed, so the rest was taken as code")
+        if info == "math" or info.startswith("{math}"):
+            argument = match.end() - len(match["info"].partition("}")[2].lstrip())
+            body = argument if argument < match.end() else min(start, stop), stop
+            self.formula(match.start(), end, body, display=True)
+            if label := re.search(r":(?:label|name): *(\S+)", self.text[match.end() : start]):
+                self.builder.label_last(label[1])
+        elif info.startswith("{include}"):
+            self._include(info.removeprefix("{include}").strip(), match)
+        elif not info.startswith("{image}"):
+            self.builder.add(Code(self.text[start:stop], place))
+        return end
+
+    def on_include(self, match: re.Match[str]) -> int:
+        self._include(match["file"].strip("'\""), match)
+        return match.end()
+
+    def _include(self, name: str, match: re.Match[str]) -> None:
+        scan = TexScanner.scan if name.endswith(".tex") else MarkdownScanner.scan
+        if name.lower().endswith((".tex", "md", ".markdown", ".txt")):
+            self.builder.include([name], self.source.place(match.start()), scan)
+
+    def on_heading(self, match: re.Match[str]) -> int:
+        title = match["title"].partition("{#")[0].rstrip("# \t")
+        self.builder.add(Heading(title, len(match["hashes"]), self.source.place(match.start())))
+        return match.end()
+
+    def on_underlined(self, match: re.Match[str]) -> int:
+        level = 1 if match["rule"][0] == "=" else 2
+        self.builder.add(Heading(match["line"].strip(), level, self.source.place(match.start())))
+        return match.end()
+
+    def on_html_comment(self, match: re.Match[str]) -> int | None:
+        closer = self.find("-->", match.end())
+        if closer is None:
+            return None
+        self.builder.comment(self.source, match.end(), closer.start())
+        return closer.end()
+
+    def on_html_code(self, match: re.Match[str]) -> int | None:
+        tag = match["tag"]
+        closer = self.find(f"</{tag}>" if tag else r"\{%-? *endhighlight *-?%\}", match.end())
+        if closer is None:
+            return None
+        body = match.end(), closer.start()
+        if "math/tex" in match[0]:
+            return self.formula(match.start(), closer.end(), body, display="display" in match[0])
+        if tag == "code":
+            self.builder.prose(f"`{self.text[slice(*body)]}`", self.source, match.start())
+        elif tag in ("pre", None):
+            self.builder.add(Code(self.text[slice(*body)], self.source.place(match.start())))
+        return closer.end()
+
+    def on_code_span(self, match: re.Match[str]) -> int | None:
+        closer = self.find(rf"(?<!`){match[0]}(?!`)", match.end())
+        if closer is None or closer.start() > self.span_of(PARAGRAPH_END, match.end())[0]:
+            return None
+        if match[0] == "``" and self.find("''|\"", match.end()) is not None:
+            quote, _ = self.span_of("''|\"", match.end())
+            if quote < closer.start() and self.text[closer.start() - 1].isspace():
+                return None  # Two quotations in the style of TeX.
+        self.prose_until(closer.end())
+        return closer.end()
+
+    def on_indented(self, match: re.Match[str]) -> int | None:
+        """Indented lines are code, unless they continue a list or an admonition, or are maths."""
+        for line in re.compile(r"^\S.*", re.M).finditer(self.text, self._looked, match.start()):
+            # A line straight after another only continues its paragraph.
+            fresh = line.start() < 2 or self.text[line.start() - 2] == "\n"
+            if fresh or _OWNS_INDENT.match(line[0]):
+                self._margin_line = line[0]
+        self._looked = match.start()
+        maths = re.compile(r"\s*(?:\$\$|\\\[|\\begin|<!--|[-*+] |\d+\. )")
+        if self._directives or _OWNS_INDENT.match(self._margin_line):
+            return None
+        if maths.match(self.text, match.start()):
+            return None
+        end, _ = self.span_of(PARAGRAPH_END, match.end())
+        self.builder.add(Code(self.text[match.start() : end], self.source.place(match.start())))
+        return end
+
+
+class TextScanner(MarkdownScanner):
+    """Plain text: indentation means nothing, and a heading is a short line on its own."""
+
+    rules = re.compile(
+        rf"{_BLOCK_RULES}|(?P<lone_line>(?:\A|(?<=\n\n)|(?<=\A\n))[ \t]{{0,8}}"
+        r"(?:\d[\d.]{0,8} )?[^\W\da-z_][^\n$\\.:;。：；]{0,58}[\w)）][ \t]*(?=\n\n(?!\s*[$\\])))"
+        rf"|(?P<code_span>`+)|{MATHS_RULES}",
+        re.M,
+    )
+
+    def on_lone_line(self, match: re.Match[str]) -> int:
+        self.builder.add(Heading(match[0].strip(), 2, self.source.place(match.start())))
+        return match.end()
