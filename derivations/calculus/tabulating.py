@@ -1,0 +1,181 @@
+"""From index notation to matrix notation."""
+
+from __future__ import annotations
+
+from functools import reduce
+from typing import Any
+
+from derivations.calculus.terms import Powers, Term, map_children, term_of, terms_of
+from derivations.calculus.tidying import tidy, times
+from derivations.calculus.transposes import transposed
+from derivations.language import (
+    ONE,
+    Add,
+    Call,
+    Column,
+    Delta,
+    Diag,
+    Diagonal,
+    Entry,
+    Expr,
+    Func,
+    Hadamard,
+    Identity,
+    Index,
+    Mul,
+    Ones,
+    Row,
+    Sum,
+    Table,
+    Trace,
+    Transpose,
+    Unit,
+    add_all,
+    norm1,
+    norm2,
+)
+
+
+def spans_axis(index: Index, skip: Any = ()) -> bool:
+    """Whether a sum over `index` runs over all the entries of some vector."""
+    others = index.free - {index}
+    return index.low == ONE and not len(skip) and not any(isinstance(v, Index) for v in others)
+
+
+def tabulate(body: Expr, row: Index, column: Index | None = None) -> Expr:
+    """The vector or matrix whose entries are `body`, in matrix notation where there is one."""
+    body = tidy(body)
+    found = _vector(body, row) if column is None else _matrix(body, row, column)
+    shape = (row.high, ONE if column is None else column.high)
+    return tidy(found if found is not None and found.shape == shape else Table(body, row, column))
+
+
+def _vector(body: Expr, i: Index) -> Expr | None:
+    if i not in body.free:
+        return times(body, Ones(i.high))
+    if isinstance(body, Add):
+        return Add(*(tabulate(arg, i) for arg in body.args))
+    scale, rest = term_of(body).split(lambda base: i in base.free)
+    if rest.expr != body:
+        return times(scale.expr, tabulate(rest.expr, i))
+    if rest.scalars != ((body, 1),):
+        return _entrywise_product(rest.scalars, i)
+    if isinstance(body, Entry) and i not in body.arg.free:
+        if body.row == body.column == i:
+            return Diagonal(body.arg) if body.arg.is_square else None
+        if body.row == i and i not in body.column.free:
+            return Column(body.arg, body.column)
+        if body.column == i and i not in body.row.free:
+            return Row(body.arg, body.row).T
+    if isinstance(body, Delta) and i in body.args:
+        other = body.args[body.args[0] == i]
+        return None if i in other.free else Unit(other, i.high)
+    return _compound(body, i, None)
+
+
+def _matrix(body: Expr, i: Index, j: Index) -> Expr | None:
+    if j not in body.free:
+        return times(tabulate(body, i), Ones(j.high).T)
+    if i not in body.free:
+        return times(Ones(i.high), tabulate(body, j).T)
+    if isinstance(body, Add):
+        return Add(*(tabulate(arg, i, j) for arg in body.args))
+    outer, both = term_of(body).split(lambda base: {i, j} <= base.free)
+    if both.expr != body:
+        left, right = outer.split(lambda base: j in base.free)
+        down, across = tabulate(left.expr, i), tabulate(right.expr, j)
+        if not both.scalars:
+            return times(down, transposed(across))
+        return times(Diag(down), tabulate(both.expr, i, j), Diag(across))
+    if both.scalars != ((body, 1),):
+        return _entrywise_product(both.scalars, i, j)
+    if isinstance(body, Entry) and body.arg.free.isdisjoint({i, j}):
+        return {(i, j): body.arg, (j, i): body.arg.T}.get((body.row, body.column))
+    if isinstance(body, Delta) and set(body.args) == {i, j}:
+        return Identity(i.high)
+    return _compound(body, i, j)
+
+
+def _entrywise_product(scalars: Powers, *axes: Any) -> Expr | None:
+    if not all(0 < power <= 2 for _, power in scalars):
+        return None
+    return reduce(Hadamard, [tabulate(base, *axes) for base, n in scalars for _ in range(n)])
+
+
+def _compound(body: Expr, i: Index, j: Index | None) -> Expr | None:
+    """A function of entries, an inner product of rows or columns, or a matrix product."""
+    if isinstance(body, Func):
+        return Func(body.name, tabulate(body.arg, i, j))
+    if isinstance(body, Call):
+        plain = all(type(p) is not Index and p.is_scalar for p in body.definition.parameters)
+        if not plain or not body.definition.free.isdisjoint({i, j}):
+            return tabulate(body.unfolded, i, j)
+        fixed = [a.free.isdisjoint({i, j}) for a in body.arguments]
+        pairs = zip(body.arguments, fixed, strict=True)
+        return body.definition(*(a if keep else tabulate(a, i, j) for a, keep in pairs))
+    if isinstance(body, Mul):
+        for first, *middle, last in (body.args, [transposed(f) for f in reversed(body.args)]):
+            left = _stacked(first, i)
+            right = last if j is None else _stacked(transposed(last), j)
+            if left is not None and right is not None:
+                found = times(left, *middle, right if j is None else transposed(right))
+                if found.free.isdisjoint({i, j}):
+                    return found
+    if isinstance(body, Sum) and spans_axis(body.index, body.skip):
+        k = body.index
+        parts = [_matrix_product(term, i, k, j) for term in terms_of(body.body)]
+        if k not in (i, j) and None not in parts:
+            return add_all([part for part in parts if part is not None])
+    return None
+
+
+def _stacked(row: Expr, i: Index) -> Expr | None:
+    """The matrix whose row i is `row`."""
+    if isinstance(row, Row) and row.position == i and row.arg.shape[0] == i.high:
+        return row.arg
+    if isinstance(row, Transpose) and isinstance(row.arg, Column):
+        return _stacked(Row(transposed(row.arg.arg), row.arg.position), i)
+    return None
+
+
+def _matrix_product(term: Term, i: Index, k: Index, j: Index | None) -> Expr | None:
+    right, left = term.split(lambda base: i in base.free)
+    if j in left.expr.free:
+        return None
+    return times(tabulate(left.expr, i, k), tabulate(right.expr, k, j))
+
+
+def matrix_form(node: Any) -> Any:
+    """`node` with each sum over an index in matrix notation, where it has one."""
+    if isinstance(node, Sum) and node.is_scalar and spans_axis(node.index, node.skip):
+        parts = [_contracted(term, node.index) for term in terms_of(tidy(node.body))]
+        found = tidy(add_all(parts))
+        if not any(isinstance(part, Table) for part in found.walk()):
+            return found
+    return map_children(node, matrix_form)
+
+
+def _contracted(term: Term, i: Index) -> Expr:
+    """The sum of `term` over i, as a norm, an inner product or a trace."""
+    scale, rest = term.split(lambda base: i in base.free)
+    if not rest.scalars:
+        return times(scale.expr, i.high)
+    *others, (last, power) = sorted(rest.scalars, key=lambda item: item[1])
+    weights = Term(scalars=tuple(others)).expr
+    if power == 2:
+        return times(scale.expr, _weighted_squares(tabulate(last, i), weights, i))
+    if power == 1 and isinstance(last, Func) and last.name == "abs" and not others:
+        return times(scale.expr, norm1(tabulate(last.arg, i)))
+    if power == 1 and isinstance(last, Sum) and spans_axis(last.index, last.skip):
+        j = last.index
+        inner = term_of(last.body)
+        if [n for _, n in inner.scalars] == [2] and j != i:
+            table = tabulate(inner.scalars[0][0], i, j)
+            return times(scale.expr, inner.coefficient, _weighted_squares(table, weights, i))
+    return times(scale.expr, transposed(tabulate(weights, i)), tabulate(last**power, i))
+
+
+def _weighted_squares(values: Expr, weights: Expr, i: Index) -> Expr:
+    if weights == ONE:
+        return norm2(values)
+    return Trace(values.T @ Diag(tabulate(weights, i)) @ values)
