@@ -49,7 +49,11 @@ class LatexPrinter(Printer):
         mixed_number = re.fullmatch(r"-?[\d.]+", left) and right.startswith(r"\frac")
         if mixed_number or _STARTS_WITH_NUMBER.match(right):
             return rf"{left} \cdot {right}"
-        if left.endswith("|") and right.startswith(("|", r"\|")):
+        bars_meet = left.endswith("|") and right.startswith(("|", r"\|"))
+        if bars_meet or (
+            right.startswith(r"\mathrm")
+            and not left.endswith((r"\partial", r"\forall", r"\exists"))
+        ):
             return rf"{left} \, {right}"
         spaced = _ENDS_WITH_MACRO_OR_SCRIPT.search(left) or right.startswith((r"\sum", r"\left"))
         return f"{left} {right}" if spaced else left + right

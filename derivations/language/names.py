@@ -143,7 +143,7 @@ def _character(token: str, tokens: list[str]) -> Name:
             break
     while tokens and tokens[-1] in _ACCENT_MACROS:
         token += tokens.pop()
-    base, *marks = token if token in symbols.MACROS else unicodedata.normalize("NFD", token)
+    base, *marks = list(token if token in symbols.MACROS else unicodedata.normalize("NFD", token))
     known = base in symbols.MACROS or (base.isascii() and (base.isalnum() or base in "*+-,.:()/"))
     if known and all(mark in _ACCENT_MACROS for mark in marks):
         latex = symbols.MACROS.get(base, base)

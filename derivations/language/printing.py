@@ -56,7 +56,7 @@ def shows_size(expr: Node) -> bool:
 
 def _range_is_evident(fold: mx.Fold) -> bool:
     """Whether the index runs over a whole axis of something that it picks from."""
-    picks = []
+    picks: list[tuple[ex.Expr, ex.Expr]] = []
     for node in fold.body.walk():
         if isinstance(node, mx.Entry):
             picks += zip((node.row, node.column), node.arg.shape, strict=True)

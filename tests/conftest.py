@@ -1,0 +1,59 @@
+"""Fixtures for tests that need TeX or a browser."""
+
+import os
+import shutil
+from urllib.parse import urlsplit
+
+import pytest
+
+
+def _missing(what):
+    if os.environ.get("DERIVE_REQUIRE_TOOLS"):
+        pytest.fail(f"{what} is not installed, and DERIVE_REQUIRE_TOOLS is set")
+    pytest.skip(f"{what} is not installed")
+
+
+@pytest.fixture(scope="session")
+def require_tool():
+    """`require_tool("pdflatex")` is the path of the first program found; with none, it skips."""
+
+    def find(*names):
+        return next(filter(None, map(shutil.which, names)), None) or _missing(names[0])
+
+    return find
+
+
+@pytest.fixture(scope="module")
+def browser(require_tool):
+    """Headless Chromium. It lasts for one module, since Playwright holds the event loop."""
+    chromium = require_tool("chromium", "chromium-browser", "google-chrome")
+    try:
+        from playwright.sync_api import sync_playwright
+    except ImportError:
+        _missing("playwright")
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=chromium)
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def page(browser):
+    """A tab that fails its test on a console error, or a request for anything but local files
+    and loopback. A test that expects one removes it from `page.problems`."""
+    context = browser.new_context(viewport={"width": 1200, "height": 900})
+    tab = context.new_page()
+    tab.problems = problems = []
+
+    def refuse(route):
+        problems.append(f"network request: {route.request.url}")
+        route.abort()
+
+    context.route(
+        lambda url: urlsplit(url).hostname not in (None, "127.0.0.1", "localhost"), refuse
+    )
+    tab.on("pageerror", lambda error: problems.append(f"script error: {error}"))
+    tab.on("console", lambda line: line.type == "error" and problems.append(line.text))
+    yield tab
+    context.close()
+    assert not problems
