@@ -137,7 +137,7 @@ def _operator(stream: Stream, table: Table, place: Place) -> None:
 def _paired_delimiter(stream: Stream, table: Table, place: Place) -> None:
     name, left, right = _name(stream), _texts(stream.argument()), _texts(stream.argument())
     size = Parameter(default=())
-    body = (r"\left", *left, 1, r"\right", *right)
+    body: tuple[str | int, ...] = (r"\left", *left, 1, r"\right", *right)
     table[name] = Macro(body, place, (size, Parameter()), starred=True)
 
 

@@ -38,7 +38,8 @@ _TOKEN = re.compile(
 )
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&amp;": "&", "&nbsp;": " "}
 _BLOCK_RULES = (
-    rf"(?P<fence>^{_MARGIN}(?:[-*+] +|\d+\. +)?(?P<marks>```+(?=[^`\n]*$)|~~~+|:::+(?= ?\{{(?:math|code)))"
+    rf"(?P<fence>^{_MARGIN}(?:[-*+] +|\d+\. +)?"
+    r"(?P<marks>```+(?=[^`\n]*$)|~~~+|:::+(?= ?\{(?:math|code)))"
     r"(?P<info>[^\n]*))"
     r"|(?P<heading>^ {0,3}(?P<hashes>#{1,6})(?:[ \t]+|(?=[^\x00-\x7f]))(?P<title>[^\n]*))"
     r"|(?P<underlined>(?:\A|(?<=\n\n)|(?<=\A\n))(?P<line>\w[^\n$]*)\n(?P<rule>==+|--+)[ \t]*$)"

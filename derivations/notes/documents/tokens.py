@@ -79,7 +79,8 @@ class Stream:
 
     def until(self, closer: str) -> list[Token]:
         """The tokens before the next `closer` outside braces, which is consumed."""
-        tokens, depth = [], 0
+        tokens: list[Token] = []
+        depth = 0
         while (token := self.next()) is not None:
             if depth == 0 and token.text == closer:
                 return tokens

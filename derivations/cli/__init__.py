@@ -1,0 +1,74 @@
+"""The `derive` command. Subcommands are imported only when run, so that `--help` is quick."""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from derivations.cli.terminal import Exit, complain, prepare_streams
+
+#: Each is `command` in the module of its name.
+COMMANDS = {
+    "check": "Check notes, your own derivations, or the catalogue.",
+    "prove": "Prove or refute one claim, typed in LaTeX.",
+    "solve": "Derive the gradient, Hessian and minimiser of an objective.",
+    "list": "List the results in the catalogue.",
+    "show": "Show a derivation step by step.",
+    "book": "Write the derivations as a book in LaTeX, PDF or HTML.",
+    "teach": "Open a lesson that checks each line you write.",
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except (KeyboardInterrupt, click.Abort):
+            complain("Interrupted.")
+            ctx.exit(Exit.INTERRUPTED)
+        except BrokenPipeError:
+            # Python flushes once more on its way out, and that must not fail too.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(Exit.BROKEN_PIPE)
+        except OSError as error:
+            complain(f"Error: {error}")
+            ctx.exit(Exit.BAD_INPUT)
+        except Exception as error:
+            if os.environ.get("DERIVE_DEBUG"):
+                raise
+            complain(f"Internal error: {type(error).__name__}: {error}")
+            complain("This is a bug in derive. Set DERIVE_DEBUG=1 to see where it happened.")
+            ctx.exit(Exit.INTERNAL_ERROR)
+
+
+@click.group("derive", cls=LazyGroup)
+@click.version_option(package_name="derivations", message="derive %(version)s")
+def derive() -> None:
+    """Prove or refute the mathematics of regression, for all sizes.
+
+    The exit status is 0 when all is as expected, 1 for a failed claim and 2 for bad input.
+    """
+
+
+def main() -> None:
+    prepare_streams()
+    derive(prog_name="derive")
