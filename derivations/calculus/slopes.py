@@ -33,11 +33,11 @@ from derivations.language import (
 
 _SLOPES: dict[str, Callable[[Expr], Expr]] = {
     "exp": exp,
-    "log": lambda u: 1 / u,
-    "sqrt": lambda u: 1 / (2 * Func("sqrt", u)),
+    "log": lambda u: ONE / u,
+    "sqrt": lambda u: ONE / (2 * Func("sqrt", u)),
     "abs": sign,
     "sign": lambda u: ZERO,
-    "tanh": lambda u: 1 - Func("tanh", u) ** 2,
+    "tanh": lambda u: ONE - Func("tanh", u) ** 2,
     "sinh": lambda u: Func("cosh", u),
     "cosh": lambda u: Func("sinh", u),
     "sin": lambda u: Func("cos", u),
