@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import ChainMap
+from collections import ChainMap, deque
 from collections.abc import Iterable
 
 from derivations.notes.documents import limits
@@ -28,8 +28,8 @@ class Macros:
     def __init__(self) -> None:
         self.table: Table = {}
         self._allowance = limits.BASE_EXPANSION
-        #: For a command such as `\end{align}`, the macros that stand for it.
-        self.aliases: dict[str, list[str]] = {}
+        #: For a command such as `\end{align}`, the latest macros that stand for it.
+        self.aliases: dict[str, deque[str]] = {}
 
     def allow_for(self, text: str) -> None:
         self._allowance += limits.EXPANSION_RATIO * len(text)
@@ -58,7 +58,7 @@ class Macros:
         for name, macro in defined.items():
             self.table[name] = macro
             if macro.text.strip().startswith((r"\end", r"\]")):
-                self.aliases.setdefault(macro.text.strip(), []).append(name)
+                self.aliases.setdefault(macro.text.strip(), deque(maxlen=8)).append(name)
 
     def end_of_call(self, name: str, source: Source, offset: int) -> int:
         """Where the arguments end of the macro whose name stands at `offset`."""

@@ -27,7 +27,7 @@ _PROSE_LINE = re.compile(
     r"|(?<![\\\w])(?:[A-Za-z]{2,20},? ){3}[A-Za-z]{2}|[\u4e00-\u9fff]{4}|(?<!\\)\$",
     re.M,
 )
-_INLINE_PART = re.compile(r"\\(?:text[a-z]*|mbox)\{[^{}\n]{0,200}\}|\\.|\$|\n[ \t>]*\n", re.S)
+INLINE_PARTS = r"(?P<end>\$|\n[ \t>]*\n)|\\(?:text[a-z]*|mbox)\{[^{}\n]{0,200}\}|\\."
 
 #: The alternatives that `Scanner` handles; a format puts its own before them.
 MATHS_RULES = (
@@ -44,6 +44,8 @@ class Scanner:
     """
 
     rules: ClassVar[re.Pattern[str]]
+    #: What ends inline maths, and what may hide a dollar inside it.
+    inline_parts: ClassVar[re.Pattern[str]] = re.compile(INLINE_PARTS)
 
     def __init__(self, builder: Builder, source: Source) -> None:
         self.builder, self.source, self.text = builder, source, source.text
@@ -127,8 +129,8 @@ class Scanner:
         return self.formula(match.start(), closer.end(), body, display=True)
 
     def on_inline(self, match: re.Match[str]) -> int | None:
-        for part in _INLINE_PART.finditer(self.text, match.end()):
-            if part[0][0] == "\\":
+        for part in self.inline_parts.finditer(self.text, match.end()):
+            if not part["end"]:
                 continue
             body = match.end(), part.start()
             if part[0] == "$" and self.is_inline_maths(*body):

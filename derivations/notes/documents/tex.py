@@ -6,7 +6,7 @@ import re
 from pathlib import PurePath
 
 from derivations.notes.documents.model import Code, Directive, Heading
-from derivations.notes.documents.scanner import MATHS_RULES, Scanner
+from derivations.notes.documents.scanner import INLINE_PARTS, MATHS_RULES, Scanner
 
 _LEVELS = {"title": 1, "part": 1, "chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4}
 _LEVELS |= {"frametitle": 4, "paragraph": 5, "subparagraph": 6}
@@ -37,12 +37,17 @@ class TexScanner(Scanner):
         rf"|{MATHS_RULES})",
         re.M | re.S,
     )
+    inline_parts = re.compile(f"{INLINE_PARTS}|%.*")
     #: How many pieces came before this file's preamble, if it has one.
     _before_preamble: int | None = None
 
     def commented_out(self, offset: int, since: int) -> bool:
         start = max(since, self.source.line_start(offset))
         return bool(_UNESCAPED_PERCENT.search(self.text, start, offset))
+
+    def on_inline(self, match: re.Match[str]) -> int:
+        """In TeX a lone dollar is never a price."""
+        return super().on_inline(match) or self.unclosed(match)
 
     def on_verbatim(self, match: re.Match[str]) -> int:
         stop, end = self.span_of(re.escape(rf"\end{{{match['kind']}}}"), match.end())
