@@ -8,6 +8,7 @@ from derivations.calculus.terms import Term, map_children, term_of
 from derivations.calculus.tidying import tidy, times
 from derivations.language import (
     ONE,
+    ZERO,
     Add,
     Call,
     Entry,
@@ -32,12 +33,12 @@ from derivations.language import (
     fresh,
     substitute,
 )
-from derivations.language.conditions import _evidently_at_most
+from derivations.language.conditions import evidently_at_most
 
 
 def within(position: Expr, index: Index) -> bool:
     """Whether `position` is plainly one of the values that `index` takes."""
-    return _evidently_at_most(index.low, position) and _evidently_at_most(position, index.high)
+    return evidently_at_most(index.low, position) and evidently_at_most(position, index.high)
 
 
 def rename_apart(node: Any, *beside: Node) -> Any:
@@ -75,6 +76,8 @@ def _entry(expr: Expr, row: Expr, column: Expr) -> Expr:
         body = substitute(expr.body, {expr.index: index})
         return Sum(_entry(body, row, column), index, expr.skip)
     term = term_of(expr)
+    if not term.coefficient:
+        return ZERO
     if term != Term(chain=(expr,)):
         scale = _lowered(Term(term.coefficient, term.scalars).expr)
         return times(scale, _chain_entry(term.chain, row, column))

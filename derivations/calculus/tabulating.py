@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import reduce
 from typing import Any
 
-from derivations.calculus.terms import Powers, Term, map_children, term_of, terms_of
+from derivations.calculus.terms import Powers, Term, map_children, product_of, term_of, terms_of
 from derivations.calculus.tidying import tidy, times
 from derivations.calculus.transposes import transposed
 from derivations.language import (
@@ -23,6 +23,7 @@ from derivations.language import (
     Identity,
     Index,
     Mul,
+    Norm,
     Ones,
     Row,
     Sum,
@@ -131,11 +132,25 @@ def _compound(body: Expr, i: Index, j: Index | None) -> Expr | None:
 
 def _stacked(row: Expr, i: Index) -> Expr | None:
     """The matrix whose row i is `row`."""
-    if isinstance(row, Row) and row.position == i and row.arg.shape[0] == i.high:
-        return row.arg
+    if row.shape[0] != ONE:
+        return None
+    if row.is_scalar:
+        return tabulate(row, i)
+    if i not in row.free:
+        return times(Ones(i.high), row)
+    if isinstance(row, Add):
+        parts = [found for arg in row.args if (found := _stacked(arg, i)) is not None]
+        return Add(*parts) if len(parts) == len(row.args) else None
+    term = term_of(row)
+    if term != Term(chain=(row,)):
+        first, rest = _stacked(term.chain[0], i), product_of(term.chain[1:]).expr
+        if first is None or i in rest.free:
+            return None
+        return times(Diag(tabulate(Term(term.coefficient, term.scalars).expr, i)), first, rest)
     if isinstance(row, Transpose) and isinstance(row.arg, Column):
-        return _stacked(Row(transposed(row.arg.arg), row.arg.position), i)
-    return None
+        row = Row(transposed(row.arg.arg), row.arg.position)
+    is_whole = isinstance(row, Row) and i not in row.arg.free and row.arg.shape[0] == i.high
+    return row.args[0] if is_whole and row.args[1] == i else None
 
 
 def _matrix_product(term: Term, i: Index, k: Index, j: Index | None) -> Expr | None:
@@ -147,12 +162,34 @@ def _matrix_product(term: Term, i: Index, k: Index, j: Index | None) -> Expr | N
 
 def matrix_form(node: Any) -> Any:
     """`node` with each sum over an index in matrix notation, where it has one."""
-    if isinstance(node, Sum) and node.is_scalar and spans_axis(node.index, node.skip):
-        parts = [_contracted(term, node.index) for term in terms_of(tidy(node.body))]
-        found = tidy(add_all(parts))
-        if not any(isinstance(part, Table) for part in found.walk()):
+    if isinstance(node, Sum) and (found := sum_in_matrix_form(node)) is not None:
+        has_table = any(isinstance(part, Table) for part in found.walk())
+        if not has_table:
             return found
     return map_children(node, matrix_form)
+
+
+def sum_in_matrix_form(node: Sum) -> Expr | None:
+    """The sum as a product of matrices, some of which may be tables of their entries."""
+    if not spans_axis(node.index, node.skip):
+        return None
+    combine = _contracted if node.is_scalar else _combined
+    parts = [combine(term, node.index) for term in terms_of(tidy(node.body))]
+    if None in parts:
+        return None
+    return tidy(add_all([part for part in parts if part is not None], node.shape))
+
+
+def _combined(term: Term, i: Index) -> Expr | None:
+    """Σ cᵢ aᵢ as Aᵀc, and Σ cᵢ aᵢ bᵢᵀ as Aᵀ diag(c) B."""
+    weights = tabulate(Term(term.coefficient, term.scalars).expr, i)
+    cut = next((k for k, factor in enumerate(term.chain) if factor.shape[0] == ONE), None)
+    column = product_of(term.chain[:cut]).expr
+    row = ONE if cut is None else product_of(term.chain[cut:]).expr
+    left, right = _stacked(transposed(column), i), _stacked(row, i)
+    if left is None or right is None:
+        return None
+    return times(transposed(left), Diag(weights), right)
 
 
 def _contracted(term: Term, i: Index) -> Expr:
@@ -162,6 +199,10 @@ def _contracted(term: Term, i: Index) -> Expr:
         return times(scale.expr, i.high)
     *others, (last, power) = sorted(rest.scalars, key=lambda item: item[1])
     weights = Term(scalars=tuple(others)).expr
+    if power == 2 and isinstance(last, Norm) and last.kind == "2" and ONE in last.arg.shape:
+        lying = last.arg if last.arg.shape[0] == ONE else transposed(last.arg)
+        if (rows := _stacked(lying, i)) is not None:
+            return times(scale.expr, _weighted_squares(rows, weights, i))
     if power == 2:
         return times(scale.expr, _weighted_squares(tabulate(last, i), weights, i))
     if power == 1 and isinstance(last, Func) and last.name == "abs" and not others:
