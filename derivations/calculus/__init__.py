@@ -3,7 +3,7 @@
 Nothing here is trusted: the kernel checks each result afterwards.
 """
 
-from derivations.calculus.dependence import at_zero, degree, unfold_in
+from derivations.calculus.dependence import at_zero, degree, leading_part, unfold_in
 from derivations.calculus.derivatives import differentiate, work_out
 from derivations.calculus.errors import CalculusError, NotLinear, NotQuadratic
 from derivations.calculus.expanding import expand
@@ -36,6 +36,7 @@ __all__ = [
     "entry",
     "expand",
     "is_symmetric",
+    "leading_part",
     "linear_system",
     "matrix_form",
     "solve_linear",

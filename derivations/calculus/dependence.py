@@ -76,6 +76,26 @@ def degree(node: Any, *variables: Expr) -> int | None:
     return None
 
 
+def leading_part(expr: Expr, *variables: Expr) -> Expr:
+    """The terms of highest degree in a polynomial, with its squares and brackets kept."""
+
+    def part(node: Any, wanted: int | None) -> Any:
+        if isinstance(node, Expr) and degree(node, *variables) != wanted:
+            return zero(node.shape)
+        if not wanted:
+            return node
+        if isinstance(node, Add | Block | Items):
+            return map_children(node, lambda child: part(child, wanted))
+        if isinstance(node, Pow) and isinstance(node.base, Norm):
+            return Norm(top(node.base.arg)) ** node.exponent
+        return map_children(node, top)
+
+    def top(node: Any) -> Any:
+        return part(node, degree(node, *variables))
+
+    return tidy(top(unfold_in(expr, *variables)))
+
+
 def at_zero(expr: Expr, variable: Expr) -> Expr:
     """`expr` where `variable` is zero. For an entry w[j], sums over w come to skip j."""
     if not isinstance(variable, Entry):

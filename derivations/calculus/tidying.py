@@ -230,6 +230,13 @@ def _function(node: Func) -> Expr:
     return ZERO if (node.name, node.arg) == ("log", ONE) else node
 
 
+def _norm(node: Norm) -> Expr:
+    term = _without_number(node.arg)
+    if not term.coefficient:
+        return ZERO
+    return Norm((-term).expr, node.kind) if term.coefficient < 0 else node
+
+
 def _delta(node: Delta) -> Expr:
     gap = integer_terms(node.args[0] - node.args[1]) or {}
     symbols = {symbol for symbol, count in gap.items() if count}
@@ -301,7 +308,7 @@ _RULES: dict[type, Any] = {
     Column: _slice,
     Block: _block,
     Cases: _cases,
-    Norm: lambda node: ZERO if is_zero(node.arg) else node,
+    Norm: _norm,
     Identity: lambda node: ONE if node.is_scalar else node,
     Ones: lambda node: ONE if node.is_scalar else node,
     Zero: lambda node: zero(node.shape),
