@@ -60,7 +60,7 @@ class Project:
 
     def find(self, names: Iterable[str], complain: Callable[[str, bool], None]) -> Path | None:
         """The file to include, or None after `complain(message, is_error)`."""
-        names = list(names)
+        names = [name if name.isprintable() else ascii(name) for name in names]
         beside = self._open[-1].parent if self._open else self._home
         # TeX looks from the main file, wherever the \input stands; Markdown looks from itself.
         paths = [base / name for base in (self._home, beside, self._root) for name in names]

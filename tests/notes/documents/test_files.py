@@ -102,6 +102,12 @@ def test_missing_and_circular_inputs(tmp_path):
     assert signs(document) == [("a=b", 2)]
 
 
+@pytest.mark.parametrize("name", ["a\0b", "\ud800", "x" * 300])
+def test_a_name_that_no_file_can_have_is_not_found(name):
+    (problem,) = parse_document(f"\\input{{{name}}}", "a.tex").problems
+    assert "was not found" in problem.message
+
+
 def test_inputs_that_multiply_are_refused(tmp_path):
     for level in range(15):
         write(tmp_path / f"{level}.tex", f"\\input{{{level + 1}}}" * 3)
@@ -134,11 +140,11 @@ def test_a_document_can_be_sent_to_another_process():
     assert signs(pickle.loads(pickle.dumps(document))) == signs(document)
 
 
-FRAGMENTS = [
-    *"$ $$ \\[ \\] \\( \\) { } [ ] % ` ``` <!-- --> # #1 \\ \\\\ x = & > ---".split(),
-    *r"\def \let \newcommand \a \b \label \tag \begin{align} \end{align} \iffalse \fi".split(),
-    *["\n", "\n\n", " ", "    ", "given:", "wrong on purpose", "{math}", "{note}", "中"],
-]
+WORDS = r"""
+$ $$ \[ \] \( \) { } [ ] % ` ``` <!-- --> # #1 \ \\ x = & > --- given: {math} {note} 中
+\def \let \newcommand \a \b \label \tag \begin{align} \end{align} \iffalse \fi
+"""
+FRAGMENTS = [*WORDS.split(), "\n", "\n\n", " ", "    ", "wrong on purpose"]
 
 
 @settings(max_examples=300, derandomize=True, deadline=None)
