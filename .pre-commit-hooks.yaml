@@ -1,0 +1,8 @@
+- id: derive-check
+  name: derive check
+  description: Check the mathematics in Markdown, TeX and notebook files.
+  entry: derive check --quiet
+  language: python
+  files: (?i)\.(md|markdown|mdx|myst|qmd|rmd|tex|ltx|rnw|ipynb)$
+  # The command spreads its files over the cores itself.
+  require_serial: true

@@ -1,0 +1,121 @@
+"""`derive check` on notes: load them, check them on every core, and report."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from derivations.cli.options import CheckOptions
+from derivations.cli.targets import STANDARD_INPUT
+from derivations.cli.terminal import BadInput, Exit, complain, say
+from derivations.notes.documents import (
+    Document,
+    DocumentError,
+    find_notes,
+    limits,
+    load_document,
+    parse_document,
+)
+from derivations.notes.documents.files import read_stream
+
+
+def check_notes(names: Sequence[str], options: CheckOptions, output: dict[str, list[Any]]) -> Exit:
+    """Print the report, or for `--json` add to `output`. One bad file never stops the rest."""
+    if options.html not in (None, "-"):
+        _refuse_to_overwrite(Path(options.html))
+    loaded = list(_load(names, options))
+    errors = list(dict.fromkeys(str(item) for item in loaded if isinstance(item, DocumentError)))
+    documents = _without_repeats([item for item in loaded if isinstance(item, Document)])
+    problems = list(dict.fromkeys(p for document in documents for p in document.problems))
+    for message in [*(f"Error: {error}" for error in errors), *map(str, problems)]:
+        complain(message)
+    output["problems"] += [{"message": error, "error": True} for error in errors]
+    output["problems"] += [
+        {**asdict(problem.place), "message": problem.message, "error": problem.error}
+        for problem in problems
+    ]
+    if not documents:
+        return Exit.BAD_INPUT
+
+    from derivations.cli.reports import report_on_all
+    from derivations.render.notes import Tally, counted
+
+    reports = report_on_all(documents, options)
+    tally = Tally.total(report.tally for report in reports)
+    output["results"] += [result for report in reports for result in report.results]
+    if options.html is not None:
+        from derivations.render.notes_html import page_html
+
+        _write(page_html([report.html for report in reports], tally, errors), options.html)
+    if not options.as_json and options.html != "-":
+        for verdict, message in (message for report in reports for message in report.messages):
+            say(message + "\n", verdict)
+        steps, files = counted(tally.verdicts.total(), "step"), counted(len(reports), "file")
+        say(f"{steps} in {files}: {tally}")
+        if slips := [place for report in reports for place in report.slips]:
+            say(f"Refuted: {', '.join(dict.fromkeys(slips))}")
+        elif not tally.verdicts:
+            say(
+                "Nothing was checked: no LaTeX formula with a relation, such as $a = b$, was found."
+            )
+    if errors or any(problem.error for problem in problems):
+        return Exit.BAD_INPUT
+    failed = tally.slips or (options.strict and (tally.open or problems))
+    return Exit.FAILED if failed else Exit.OK
+
+
+def _load(names: Sequence[str], options: CheckOptions) -> Iterator[Document | DocumentError]:
+    for name in names:
+        folder = Path(name) if name != STANDARD_INPUT and Path(name).is_dir() else None
+        files = [name] if folder is None else [str(path) for path in find_notes(folder)]
+        if not files:
+            yield DocumentError(f"{name}: no Markdown, TeX, notebook or text file is in it")
+        for file in files:
+            try:
+                yield _load_one(file, folder, options)
+            except DocumentError as error:
+                yield error
+
+
+def _load_one(name: str, folder: Path | None, options: CheckOptions) -> Document:
+    macros, given, encoding = options.macros, options.given, options.encoding
+    if name != STANDARD_INPUT:
+        return load_document(name, macros=macros, given=given, encoding=encoding, folder=folder)
+    text = read_stream(sys.stdin.buffer, "<stdin>", encoding, limits.MAX_NOTEBOOK_BYTES)
+    format = options.format
+    return parse_document(text, "<stdin>", format, macros=macros, given=given, encoding=encoding)
+
+
+def _without_repeats(documents: Sequence[Document]) -> list[Document]:
+    """A file that another includes is checked there, where its macros and symbols are known."""
+    kept = {Path(document.name).resolve(): document for document in documents}
+    for path, document in list(kept.items()):
+        if path in kept:
+            for included in document.includes - {path}:
+                kept.pop(included, None)
+    return list(kept.values())
+
+
+def _refuse_to_overwrite(path: Path) -> None:
+    from derivations.render.notes_html import SIGNATURE
+
+    if not path.parent.is_dir():
+        raise BadInput(f"There is no folder {path.parent} to write {path.name} in.")
+    if path.exists():
+        with path.open("rb") as stream:
+            start = stream.read(1000)
+        if start and SIGNATURE.encode() not in start:
+            raise BadInput(f"{path} exists and is not a report, so it was left alone.")
+
+
+def _write(page: str, name: str) -> None:
+    data = page.encode(errors="replace")
+    if name == "-":
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    else:
+        Path(name).write_bytes(data)
+        complain(f"Wrote {name}")

@@ -1,0 +1,172 @@
+"""One verdict for a terminal, for Jupyter and as JSON."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from derivations.language import Node
+from derivations.language.latex import to_latex
+from derivations.language.text import to_text
+from derivations.verdict import Repair, Result, Verdict
+
+if TYPE_CHECKING:
+    from derivations.evaluate import Counterexample
+
+#: How many characters are shown on each side of an unread place.
+_CONTEXT = 40
+
+
+class Typeset(NamedTuple):
+    """Maths inside a remark, in both of the forms that it is shown in."""
+
+    text: str
+    latex: str
+
+
+class Remark(NamedTuple):
+    """One line under a verdict. Every format shows the same remarks."""
+
+    label: str
+    parts: tuple[str | Typeset, ...]
+
+
+def _typeset(node: Node) -> Typeset:
+    return Typeset(to_text(node), to_latex(node))
+
+
+def headline(result: Result) -> str:
+    reason = " ".join(result.reason.split())
+    if not reason and result.verdict == Verdict.TESTED:
+        return f"no proof was found, but it held on {_instances(result.instances)}"
+    return reason
+
+
+def _instances(count: int) -> str:
+    return f"{count} instance{'' if count == 1 else 's'}"
+
+
+def remarks(result: Result, *, reading: str = "read as", givens: bool = True) -> list[Remark]:
+    """`reading` labels the claim."""
+    found = []
+    if result.claim is not None:
+        found.append(Remark(reading, (_typeset(result.claim),)))
+    elif result.reading:
+        found.append(Remark(reading, (Typeset(result.reading, result.reading),)))
+    if givens:
+        found += [Remark("given", (_typeset(given),)) for given in result.given]
+    found += [Remark("note", (note,)) for note in result.notes]
+    found += [Remark("where", (_typeset(condition),)) for condition in result.conditions]
+    if result.axioms:
+        found.append(Remark("axioms", (", ".join(result.axioms),)))
+    if result.verdict == Verdict.PROVED and result.instances:
+        found.append(Remark("agrees", (f"on {_instances(result.instances)}",)))
+    if result.counterexample is not None:
+        found += _story(result.counterexample)
+    for repair in result.repairs:
+        found += _repair(repair, result)
+    return found
+
+
+def _story(counterexample: Counterexample) -> Iterator[Remark]:
+    for line in counterexample.story:
+        labelled = isinstance(line[0], str) and line[0].strip().isalpha()
+        label, parts = (str(line[0]).strip(), line[1:]) if labelled else ("", line)
+        alone = replace(counterexample, story=tuple((part,) for part in parts))
+        forms = zip(parts, alone.lines(), alone.latex_lines(), strict=True)
+        yield Remark(label, tuple(p if isinstance(p, str) else Typeset(*f) for p, *f in forms))
+
+
+def _repair(repair: Repair, result: Result) -> Iterator[Remark]:
+    yield Remark("repair", (repair.description,))
+    if repair.claim != result.claim:
+        yield Remark("", (_typeset(repair.claim),))
+
+
+def remark_lines(shown: Sequence[Remark]) -> list[str]:
+    width = max((len(remark.label) for remark in shown), default=0)
+    lines, previous = [], None
+    for label, parts in shown:
+        text = "".join(part if isinstance(part, str) else part.text for part in parts)
+        lines.append(f"  {'' if label == previous else label:{width}}  {text}")
+        previous = label
+    return lines
+
+
+def _columns(text: str) -> int:
+    wide = sum(unicodedata.east_asian_width(character) in "WF" for character in text)
+    return len(text) + wide - sum(bool(unicodedata.combining(character)) for character in text)
+
+
+def pointer(text: str, start: int, end: int) -> list[str]:
+    """The text around a place on one line, and carets under the place."""
+    end = min(max(start, end), start + 2 * _CONTEXT)
+    first, last = max(0, start - _CONTEXT), end + _CONTEXT
+    before, place, after = (
+        "".join(character if character.isprintable() else " " for character in part)
+        for part in (text[first:start], text[start:end], text[end:last])
+    )
+    before = "    " + "…" * (first > 0) + before
+    line = before + place + after + "…" * (last < len(text))
+    return [line, " " * _columns(before) + "^" * max(1, _columns(place))]
+
+
+def result_text(result: Result) -> str:
+    reason = headline(result)
+    lines = [f"{result.verdict}: {reason}" if reason else str(result.verdict)]
+    if result.place is not None:
+        lines += pointer(*result.place)
+    return "\n".join(lines + remark_lines(remarks(result)))
+
+
+def _markdown(part: str | Typeset) -> str:
+    if isinstance(part, Typeset):
+        # Markdown may see the maths before MathJax does, so nothing in it may end it or be a tag.
+        latex = re.sub(r"\\?\$", "", " ".join(part.latex.split()))
+        return "$" + re.sub("<(?! )", "< ", latex).strip() + "$"
+    text = re.sub(r"[\\`*_\[\]<>&#|~]", lambda match: f"&#{ord(match[0])};", part)
+    # Jupyter looks for dollars in the finished page too, but not across an element.
+    return re.sub(r"\s+", " ", text).replace("$", "<span>&#36;</span>")
+
+
+def result_markdown(result: Result) -> str:
+    reason = headline(result)
+    blocks = [f"**{result.verdict}**" + (f": {_markdown(reason)}" if reason else "")]
+    if result.place is not None:
+        blocks.append("\n".join(pointer(*result.place)))
+    items = [
+        "- " + (f"*{label}* " if label else "") + "".join(map(_markdown, parts))
+        for label, parts in remarks(result)
+    ]
+    return "\n\n".join([*blocks, "\n".join(items)]).rstrip()
+
+
+def result_json(result: Result) -> dict[str, Any]:
+    """Formulas are LaTeX, and numbers are exact strings."""
+    reading = result.reading or (None if result.claim is None else to_latex(result.claim))
+    place = result.place and dict(zip(("text", "start", "end"), result.place, strict=True))
+    counterexample = result.counterexample
+    return {
+        "verdict": str(result.verdict),
+        "reading": reading,
+        "reason": result.reason,
+        "given": [to_latex(given) for given in result.given],
+        "used": [to_latex(given) for given in result.used],
+        "notes": list(result.notes),
+        "conditions": [to_latex(condition) for condition in result.conditions],
+        "axioms": list(result.axioms),
+        "instances": result.instances,
+        "counterexample": None if counterexample is None else counterexample.to_json(),
+        "repairs": [
+            {
+                "description": repair.description,
+                "claim": to_latex(repair.claim),
+                "assumption": None if repair.assumption is None else to_latex(repair.assumption),
+            }
+            for repair in result.repairs
+        ],
+        "place": place,
+    }
