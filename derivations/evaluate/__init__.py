@@ -1,0 +1,24 @@
+"""Exact values at concrete sizes; finding and shrinking counterexamples.
+
+This package shares only `language` with the kernel, so that a bug in one cannot hide in the other.
+"""
+
+from derivations.evaluate.counterexample import Counterexample
+from derivations.evaluate.findings import (
+    Effort,
+    EvaluationError,
+    Finding,
+    check_instance,
+    evaluate,
+    examine,
+)
+
+__all__ = [
+    "Counterexample",
+    "Effort",
+    "EvaluationError",
+    "Finding",
+    "check_instance",
+    "evaluate",
+    "examine",
+]

@@ -1,0 +1,227 @@
+"""Changes an instance, one variable at a time, until some formulas hold.
+
+Nothing here is trusted: a move is kept only if evaluation says that it worked.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from derivations import language as lang
+from derivations.evaluate import linear
+from derivations.evaluate.chance import COVARIANCE
+from derivations.evaluate.draws import Draws
+from derivations.evaluate.equations import is_solvable, numerator, solution
+from derivations.evaluate.expressions import compiled
+from derivations.evaluate.goals import Goal, at_minimiser, holds, plan, residuals
+from derivations.evaluate.polynomials import indeterminates
+from derivations.evaluate.reals import Q, is_zero
+from derivations.evaluate.relations import SEMIDEFINITE
+from derivations.evaluate.scope import (
+    Budget,
+    NoValue,
+    Scope,
+    Value,
+    Values,
+    each,
+    entries,
+    flatten,
+    refill,
+    slot,
+)
+from derivations.language import Formula
+
+#: How promising each move is for each kind of goal, before any has been tried.
+_PROMISE = {
+    "=": {"solve": 0.9, "shape": 0.45, "redraw": 0.25, "pair": 0.2},
+    "!=": {"redraw": 0.9},
+    "order": {"flip": 0.9, "redraw": 0.6, "solve": 0.55, "scale": 0.4, "shape": 0.2},
+    "semidefinite": {"solve": 0.9, "scale": 0.5, "shape": 0.4, "flip": 0.4, "redraw": 0.3},
+    "optimum": {"solve": 0.6, "redraw": 0.3},
+    "": {"redraw": 0.6, "shape": 0.5, "flip": 0.4},
+}
+_FACTORS = tuple(map(Q, ("1/10", "1/100", "10", "-1", "1/1000", "100")))
+MOST_MOVES = 9
+
+
+def _kind(goal: Goal) -> str:
+    op = goal.op
+    if isinstance(goal.formula, lang.Optimum):
+        return "optimum"
+    return "semidefinite" if op in SEMIDEFINITE else op if op in _PROMISE else "order"
+
+
+@dataclass
+class Builder:
+    load: Callable[[Values], Scope]
+    #: The keys of the values that a formula depends on, and that may be changed.
+    reach: Callable[[Formula], Sequence[str]]
+    redraw: Callable[[str, Values, Draws, str], Value]
+    budget: Budget
+    #: For each move on each goal: how often it worked, and how often it was tried.
+    record: dict[tuple[Formula, str, str], list[int]] = field(default_factory=dict)
+    #: The formula at which the last failure stopped.
+    obstacle: Formula | None = None
+
+    def satisfy(
+        self, values: Values, wanted: Sequence[Formula], draws: Draws, frozen: Collection[str] = ()
+    ) -> tuple[Values, Scope] | None:
+        scope = self.load(values)
+        for _ in range(3):
+            changed, undone = False, False
+            kept: list[Goal] = []
+            planned = 0
+            for position, formula in enumerate(wanted):
+                if holds(formula, scope):
+                    continue
+                self.obstacle, changed = formula, True
+                for earlier in wanted[planned:position]:
+                    kept += plan(earlier, scope, draws)
+                planned = position + 1
+                for goal in plan(formula, scope, draws):
+                    if not goal.holds(scope):
+                        moved = self._reach_goal(goal, kept, values, scope, draws, frozen)
+                        if moved is None:
+                            return None
+                        values, scope, harmless = moved
+                        undone |= not harmless
+                    kept.append(goal)
+            if not changed or (not undone and all(holds(formula, scope) for formula in wanted)):
+                return values, scope
+        return None
+
+    def _reach_goal(
+        self,
+        goal: Goal,
+        kept: list[Goal],
+        values: Values,
+        scope: Scope,
+        draws: Draws,
+        frozen: Collection[str],
+    ) -> tuple[Values, Scope, bool] | None:
+        """New values that meet the goal, and whether they still meet all of `kept`."""
+        fallback = None
+        for tally, change in self._changes(goal, kept, values, scope, draws, frozen):
+            moved = {**values, **change}
+            after = self.load(moved)
+            if not goal.holds(after):
+                continue
+            touched = (g for g in kept if not change.keys().isdisjoint(self.reach(g.formula)))
+            harmless = all(g.holds(after) for g in touched)
+            # Zero solves every homogeneous equation, and shows nothing.
+            dull = any(type(v) is list and not any(entries(v)) for v in change.values())
+            if harmless and (not dull or draws.rng.random() < 0.1):
+                tally[0] += 1
+                return moved, after, True
+            if fallback is None or (harmless and not fallback[2]):
+                fallback = moved, after, harmless
+        return fallback
+
+    def _movable(self, goal: Goal, frozen: Collection[str]) -> list[str]:
+        bound = goal.bindings[0]
+        return [key for key in self.reach(goal.formula) if key not in frozen and key not in bound]
+
+    def _changes(
+        self,
+        goal: Goal,
+        kept: list[Goal],
+        values: Values,
+        scope: Scope,
+        draws: Draws,
+        frozen: Collection[str],
+    ) -> Iterator[tuple[list[int], Values]]:
+        keys, rng, kind = self._movable(goal, frozen), draws.rng, _kind(goal)
+        if kind == "optimum" and (change := self._optimise(goal, kept, values, draws, frozen)):
+            yield [0, 0], change
+        options = [
+            (self.record.setdefault((goal.formula, move, key), [0, 0]), promise, move, key)
+            for move, promise in _PROMISE[kind].items()
+            for key in keys
+        ]
+        for _ in range(0 if not options else 3 if kind == "!=" else MOST_MOVES):
+            self.budget.spend(40 + 4 * len(options))
+            tally, _, move, key = max(
+                options, key=lambda o: (o[0][0] + o[1]) / (o[0][1] + 1) + 0.3 * rng.random()
+            )
+            tally[1] += 1
+            if move in ("solve", "pair"):
+                chosen = [key] if move == "solve" else [key, rng.choice(keys)]
+                if change := self._solve(chosen, goal, kept, values, scope, draws):
+                    yield tally, change
+            elif move == "flip":
+                yield tally, {key: each(abs, values[key])}
+            elif move == "scale":
+                yield tally, {key: linear.scale(rng.choice(_FACTORS), values[key])}
+            else:
+                style = "shaped" if move == "shape" else rng.choice((draws.style, "mixed"))
+                style = "whole" if kind == "!=" and tally[1] % 2 else style
+                yield tally, {key: self.redraw(key, values, draws, style)}
+
+    def _optimise(
+        self, goal: Goal, kept: list[Goal], values: Values, draws: Draws, frozen: Collection[str]
+    ) -> Values | None:
+        """Moves the point of an optimum to where the optimum is."""
+        node, change = goal.formula, {}
+        assert isinstance(node, lang.Optimum)
+        for bound in goal.bindings:
+            try:
+                steps = at_minimiser(node, self.load({**values, **change}), bound, draws.rng)
+            except NoValue:
+                return None
+            for step in steps:
+                now, keys = {**values, **change}, self._movable(step, frozen)
+                point = step.formula.args[1]
+                if isinstance(point, lang.Var) and slot(point) in keys:
+                    target = compiled(step.formula.args[2])
+                    change[slot(point)] = target(self.load(now).bind(step.bindings[0]))
+                    continue
+                keys = [k for k in keys if k not in self.reach(node.objective)] or keys
+                if keys:
+                    chosen = [draws.rng.choice(keys)]
+                    change |= self._solve(chosen, step, kept, now, self.load(now), draws) or {}
+        return change
+
+    def _solve(
+        self,
+        keys: list[str],
+        goal: Goal,
+        kept: list[Goal],
+        values: Values,
+        scope: Scope,
+        draws: Draws,
+    ) -> Values | None:
+        """Solves the goal for the entries of `keys`, along with the equations that are kept."""
+        model = {key: values[key] for key in keys}
+        if not linear.is_rational([flatten(model)]):
+            return None
+        ring, symbols = indeterminates(model, self.budget, local=True)
+        probe, equations = self.load({**values, **symbols}), []
+        for other in (goal, *kept):
+            if other is goal or (other.op == "=" and set(keys) & set(self.reach(other.formula))):
+                try:
+                    found = [numerator(x) for x in residuals(other, scope, probe, draws)]
+                except NoValue:
+                    found = [None]
+                if all(map(is_solvable, found)):
+                    equations += found
+                elif other is goal:
+                    return None
+        if COVARIANCE in symbols:
+            matrix = symbols[COVARIANCE]
+            equations += entries(linear.minus(matrix, linear.transpose(matrix)))
+        point = solution([x for x in equations if not is_zero(x)], ring, draws.rng)
+        return point and refill(model, point)
+
+
+def local_builder(scope: Scope, keys: Sequence[str]) -> Builder:
+    """Moves only the bound variables `keys`, inside an instance that stays as it is."""
+
+    def reach(formula: Formula) -> list[str]:
+        present = {slot(variable) for variable in formula.free}
+        return [key for key in keys if key in present]
+
+    def redraw(key: str, values: Values, draws: Draws, style: str) -> Value:
+        return draws.like(values[key], style)
+
+    return Builder(scope.bind, reach, redraw, scope.run.budget)

@@ -1,0 +1,120 @@
+"""A counterexample, and how it reads."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from derivations.language import Formula, Node, Variable
+
+MOST_DIGITS = 40
+
+
+class Shown(NamedTuple):
+    """A number, vector or matrix inside a line."""
+
+    value: Any
+
+
+#: Words, trees and values, in order.
+Line = tuple[str | Node | Shown, ...]
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """Values that satisfy every given and break the claim.
+
+    Numbers are Fractions, or mpmath numbers where they are not rational.
+    """
+
+    #: Sizes first. Distributions and unknown functions are in `lines` only.
+    values: Mapping[Variable, Any]
+    #: The claim, or the part of it that fails, and the values of the variables bound around it.
+    part: Formula
+    at: Mapping[Variable, Any] = field(default_factory=dict)
+    #: Of a relation: the values of its left and right sides.
+    sides: tuple[Any, Any] | None = None
+    #: Of an optimum: the point claimed, a better one, and the objective at each.
+    point: Mapping[Variable, Any] | None = None
+    better: Mapping[Variable, Any] | None = None
+    objective: tuple[Any, Any] | None = None
+    story: tuple[Line, ...] = field(default=(), repr=False)
+    #: The evaluator's own form of this instance, and of the one that it was shrunk from.
+    instances: tuple[Mapping[str, Any], ...] = field(default=(), repr=False, compare=False)
+
+    def lines(self) -> list[str]:
+        return ["".join(map(_text, line)) for line in self.story]
+
+    def latex_lines(self) -> list[str]:
+        """Each line as LaTeX for maths mode."""
+        return [" ".join(map(_latex, line)) for line in self.story]
+
+    def to_json(self) -> dict[str, Any]:
+        """Numbers are strings, so that they stay exact."""
+        found: dict[str, Any] = {"values": _json(self.values), "part": self.part._latex()}
+        if self.sides is not None:
+            found["left"], found["right"] = _json(self.sides)
+        for name in ("at", "point", "better", "objective"):
+            if value := getattr(self, name):
+                found[name] = _json(value)
+        return {**found, "lines": self.lines()}
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
+
+
+def number_text(x: Any, digits: int = 6) -> str:
+    """Exact if that is short; otherwise the leading digits, marked with an ellipsis."""
+    if isinstance(x, int | Fraction) and max(abs(x.numerator), x.denominator) < 10**MOST_DIGITS:
+        return str(x)
+    from mpmath import mp, nstr
+
+    leading, mark, power = nstr(mp.mpmathify(x), digits).partition("e")
+    return f"{leading}…{mark}{power.lstrip('+')}"
+
+
+def _json(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {variable.name: _json(x) for variable, x in value.items()}
+    if isinstance(value, list | tuple):
+        return [_json(x) for x in value]
+    return None if value is None else number_text(value, 17).replace("…", "")
+
+
+def _text(piece: str | Node | Shown) -> str:
+    if not isinstance(piece, Shown):
+        return str(piece)
+    value = piece.value
+    if not isinstance(value, list):
+        return number_text(value).replace("-", "−")
+    if isinstance(value[0], list):
+        return "[" + "; ".join(", ".join(_text(Shown(x)) for x in row) for row in value) + "]"
+    return "(" + ", ".join(_text(Shown(x)) for x in value) + ")"
+
+
+_SYMBOLS = {
+    " = ": "=",
+    ", ": r",\;",
+    "; ": r";\;",
+    "(": "(",
+    ")": ")",
+    " ~ N(": r"\sim \mathcal{N}(",
+}
+
+
+def _latex(piece: str | Node | Shown) -> str:
+    if isinstance(piece, str):
+        return _SYMBOLS.get(piece) or rf"\text{{{piece.replace('  ', ' ')}}}"
+    if isinstance(piece, Node):
+        return piece._latex()
+    value = piece.value
+    if isinstance(value, list):
+        rows = (row if isinstance(row, list) else [row] for row in value)
+        cells = [" & ".join(_latex(Shown(x)) for x in row) for row in rows]
+        if not isinstance(value[0], list):
+            return "(" + ", ".join(cells) + ")"
+        return r"\begin{bmatrix} " + r" \\ ".join(cells) + r" \end{bmatrix}"
+    leading, _, power = number_text(value).partition("e")
+    return leading.replace("…", r"\ldots") + (rf" \times 10^{{{power}}}" if power else "")

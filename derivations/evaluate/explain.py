@@ -1,0 +1,224 @@
+"""Says what an instance is, and which part of the claim fails there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import combinations
+from typing import Any
+
+from derivations import language as lang
+from derivations.evaluate import linear
+from derivations.evaluate.counterexample import Counterexample, Line, Shown, number_text
+from derivations.evaluate.expressions import compiled, filled, function_terms
+from derivations.evaluate.optima import Landscape, claimed_point, judge_point, sides
+from derivations.evaluate.problem import Problem
+from derivations.evaluate.quantifiers import bound_together
+from derivations.evaluate.relations import SEMIDEFINITE, gap
+from derivations.evaluate.scope import (
+    NO,
+    NoValue,
+    Scope,
+    Values,
+    as_rows,
+    flatten,
+    refill,
+    slot,
+)
+from derivations.evaluate.values import exported
+from derivations.language import Formula, Variable
+
+
+def _joined(parts: Iterable[Line], separator: str = ", ") -> Line:
+    return tuple(piece for part in parts for piece in (separator, *part))[1:]
+
+
+def _assignments(values: dict[Variable, Any]) -> Line:
+    return _joined((variable, " = ", Shown(value)) for variable, value in values.items())
+
+
+def _read(variables: Iterable[Variable], values: Values) -> dict[Variable, Any]:
+    return {variable: exported(values[slot(variable)], variable.shape) for variable in variables}
+
+
+def _value(node: lang.Expr, scope: Scope) -> Any:
+    return exported(compiled(node)(scope), node.shape)
+
+
+def explain(problem: Problem, scope: Scope, instances: Sequence[Values]) -> Counterexample:
+    """`scope` is an instance at which the claim is certainly false."""
+    plain = [v for v in problem.variables if isinstance(v, lang.Var)]
+    plain = [v for v in plain if slot(v) in scope or not (v.random and problem.averages)]
+    plain.sort(key=lambda variable: variable in problem.definitions)
+    values = _read([*problem.sizes, *plain, *problem.indices], scope)
+    functions = [_function(node, scope[key], scope) for key, node in problem.functions.items()]
+    setting = [part for part in (_assignments(values), *functions) if part]
+    teller = _Teller(problem.claim)
+    teller.lines += [("try  ", *_joined(setting))] if setting else []
+    teller.lines += [("let  " if setting else "try  ", *law) for law in _laws(problem, scope)]
+    with suppress(NoValue):
+        teller.tell(problem.claim, scope)
+    story = tuple(teller.lines)
+    return Counterexample(values, story=story, instances=tuple(instances), **teller.facts)
+
+
+def _function(node: lang.Unknown, weights: list, scope: Scope) -> Line:
+    names = iter(("s", "t", "u", "v") if len(node.arguments) > 1 else ("t",))
+    parameters, flat = [], []
+    for k, argument in enumerate(node.arguments):
+        parameters.append(p := lang.Var(next(names, f"t_{{{k}}}"), *argument.shape))
+        rows = as_rows(filled(p, scope))
+        places = [(i + 1, j + 1) for i in range(len(rows)) for j in range(len(rows[0]))]
+        flat += [p] if p.is_scalar else [p[place] for place in places]
+    terms = []
+    for (weight,), term in zip(weights, function_terms(len(flat)), strict=True):
+        if weight:
+            size = exported(abs(weight), lang.SCALAR)
+            factors = [lang.as_expr(size)] if size != 1 else []
+            factors += [
+                flat[k] ** n if (n := term.count(k)) > 1 else flat[k] for k in sorted({*term})
+            ]
+            terms.append(lang.multiply_all(factors) if weight > 0 else -lang.multiply_all(factors))
+    return (lang.Unknown(node.name, *parameters), " = ", lang.add_all(terms))
+
+
+def _laws(problem: Problem, scope: Scope) -> list[Line]:
+    if problem.layout is None:
+        return []
+    lines: list[Line] = []
+    normal = [z for z in problem.layout.variables if z in problem.layout.gaussian]
+    for z in normal:
+        mean, spread = _value(lang.Expect(z), scope), _value(lang.Covariance(z), scope)
+        lines.append((z, " ~ N(", Shown(mean), ", ", Shown(spread), ")"))
+    for pair in combinations(normal, 2):
+        shared = lang.Covariance(*pair)
+        lines.append((shared, " = ", Shown(_value(shared, scope)), ", jointly Gaussian"))
+    finite = [z for z in problem.layout.variables if z not in normal]
+    with suppress(NoValue):
+        for chance, values in scope.run.space.outcomes if finite else ():
+            weight = Shown(exported(chance, lang.SCALAR))
+            lines.append((*_assignments(_read(finite, values)), " with probability ", weight))
+    return lines
+
+
+class _Teller:
+    def __init__(self, claim: Formula) -> None:
+        self.lines: list[Line] = []
+        self.facts: dict[str, Any] = {"part": claim, "at": {}}
+
+    def tell(self, formula: Formula, scope: Scope) -> None:
+        """Explains a formula that is certainly false in `scope`."""
+        self.facts["part"] = formula
+        if isinstance(formula, lang.Rel):
+            self._relation(formula, scope)
+        elif isinstance(formula, lang.And | lang.Or | lang.Implies | lang.Iff):
+            self._connective(formula, scope)
+        elif isinstance(formula, lang.ForAll):
+            variables, body = bound_together(formula)
+            witness = self._evidence(formula, scope)
+            self.facts["at"] |= _read(variables, witness)
+            self.lines.append(("take ", *_assignments(_read(variables, witness))))
+            self.tell(body, scope.bind(witness))
+        elif isinstance(formula, lang.Optimum):
+            self._optimum(formula, scope)
+        elif isinstance(formula, lang.SameOptima):
+            self._same_optima(formula, scope)
+        elif isinstance(formula, lang.Invertible):
+            value = Shown(_value(formula.arg, scope))
+            self.lines.append(("gives ", formula.arg, " = ", value, ", which is singular"))
+        elif isinstance(formula, lang.Eigenvalue):
+            value, matrix = (Shown(_value(part, scope)) for part in formula.args)
+            self.lines.append(("gives ", value, ", which is not an eigenvalue of ", matrix))
+        elif isinstance(formula, lang.Normal):
+            moments = (lang.Expect(formula.variable), lang.Covariance(formula.variable))
+            found = _joined((moment, " = ", Shown(_value(moment, scope))) for moment in moments)
+            self.lines += [("gives ", *found), ("so it is false that ", formula)]
+        elif isinstance(formula, lang.Not):
+            self.lines.append(("then it is true that ", formula.arg))
+        else:
+            self.lines.append(("then it is false that ", formula))
+
+    @staticmethod
+    def _evidence(formula: Formula, scope: Scope) -> Values:
+        compiled(formula)(scope)
+        return scope.run.evidence[formula]
+
+    def _connective(self, formula: Formula, scope: Scope) -> None:
+        parts = formula.args[1:] if isinstance(formula, lang.Implies) else formula.args
+        failing = next((part for part in parts if compiled(part)(scope) == NO), None)
+        if failing is None:
+            return
+        if isinstance(formula, lang.Implies | lang.Iff):
+            holding = formula.args[formula.args[0] is failing]
+            self.lines.append(("then ", holding, " holds, but not ", failing))
+        elif isinstance(formula, lang.Or):
+            self.lines.append(("then no alternative holds, such as ", failing))
+        else:
+            self.lines.append(("then this part fails: ", failing))
+        self.tell(failing, scope)
+
+    def _relation(self, formula: lang.Rel, scope: Scope) -> None:
+        left, right = self.facts["sides"] = _value(formula.lhs, scope), _value(formula.rhs, scope)
+        self.lines.append(("gives ", Shown(left), " on the left, ", Shown(right), " on the right"))
+        difference = gap(formula)(scope)
+        if formula.op in SEMIDEFINITE:
+            rows = as_rows(difference)
+            form = linear.plus(rows, linear.transpose(rows))
+            vector = linear.squares(form, scope.run.budget).negative
+            vector = vector or linear.null_space(form, scope.run.budget)[0]
+            value = linear.dot(vector, [linear.dot(row, vector) for row in rows])
+            where = Shown([exported(x, lang.SCALAR) for x in vector])
+            order = "left minus right" if formula.op.startswith("succ") else "right minus left"
+            self.lines.append(
+                (
+                    f"the quadratic form of {order} is ",
+                    Shown(exported(value, lang.SCALAR)),
+                    " at ",
+                    where,
+                )
+            )
+        elif left != right and _digits(left) == _digits(right):
+            apart = Shown(exported(difference, formula.lhs.shape))
+            self.lines.append(("they differ by ", apart))
+
+    def _optimum(self, node: lang.Optimum, scope: Scope) -> None:
+        land, point = Landscape(node, scope), claimed_point(node, scope)
+        _, rival = judge_point(land, point)
+        self._compare(land, point, rival, "gives ")
+
+    def _compare(self, land: Landscape, point: list, rival: list | None, opening: str) -> None:
+        node = land.node
+        here = self.facts["point"] = _read(node.variables, refill(land.model, point))
+        if rival is None:
+            self.lines.append((opening, *_assignments(here), ", which is not a feasible point"))
+            return
+        there = self.facts["better"] = _read(node.variables, refill(land.model, rival))
+        first, second = (_value(node.objective, land.at(x)) for x in (point, rival))
+        self.facts["objective"] = first, second
+        short = isinstance(node.objective, lang.Call)
+        name: Line = (lang.Var(node.objective.definition.name), " = ") if short else ()
+        self.lines.append(
+            (
+                *(opening, *_assignments(here), ", where ", *(name or ("the objective is ",))),
+                *(Shown(first), "; but ", *(name or ("it is ",)), Shown(second)),
+                *(" too at " if first == second else " at ", *_assignments(there)),
+            )
+        )
+
+    def _same_optima(self, node: lang.SameOptima, scope: Scope) -> None:
+        point = flatten(self._evidence(node, scope))
+        names = ("first", "second")
+        for k, side in enumerate(sides(node)):
+            land = Landscape(side, scope)
+            truth, rival = judge_point(land, point)
+            if truth == NO:
+                self.lines.append(
+                    (f"an optimum of the {names[1 - k]} is not one of the {names[k]}:",)
+                )
+                self._compare(land, point, rival, "take ")
+                return
+
+
+def _digits(value: Any) -> list[str]:
+    rows = value if isinstance(value, list) else [value]
+    return [number_text(x) for row in rows for x in (row if isinstance(row, list) else [row])]

@@ -1,0 +1,206 @@
+"""Looks for a counterexample to a claim, and counts the instances that agree with it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from itertools import cycle, islice
+from typing import Any
+
+from derivations import language as lang
+from derivations.evaluate.chance import defined
+from derivations.evaluate.counterexample import Counterexample
+from derivations.evaluate.explain import explain
+from derivations.evaluate.expressions import compiled
+from derivations.evaluate.problem import UNDEFINED, Problem, contents
+from derivations.evaluate.relations import SEMIDEFINITE
+from derivations.evaluate.scope import (
+    LIKELY,
+    NO,
+    PRECISIONS,
+    UNKNOWN,
+    UNLIKELY,
+    Budget,
+    OutOfSteps,
+    Run,
+    Scope,
+    Undefined,
+    Unsure,
+    slot,
+)
+from derivations.evaluate.search import TOO_COSTLY, Instance, Search
+from derivations.evaluate.shrink import Shrinker
+from derivations.evaluate.values import exported, imported, is_sharp
+from derivations.language import Formula
+
+EVALUATION_STEPS = 200_000_000
+SHRINKING_STEPS = 40_000
+
+
+class Effort(Enum):
+    #: Stop at the first instance that agrees: the givens are not contradictory.
+    WITNESS = "witness"
+    #: A few generic instances of unequal sizes.
+    QUICK = "quick"
+    #: Also zeros, ties, low rank, boundaries, tight points and larger sizes.
+    THOROUGH = "thorough"
+
+
+@dataclass(frozen=True)
+class Finding:
+    counterexample: Counterexample | None = None
+    #: How many different instances satisfied the givens and the claim.
+    agreeing: int = 0
+    #: Why the claim can be called neither refuted nor tested, and what to add; otherwise empty.
+    reason: str = ""
+    #: How many instances seemed to break the claim, though not for certain.
+    doubtful: int = 0
+
+    @property
+    def supports(self) -> bool:
+        """Whether the claim may be called tested."""
+        return self.agreeing > 0 and self.counterexample is None and not self.doubtful
+
+
+class EvaluationError(ValueError):
+    """An expression is undefined at the values given, or its value cannot be found."""
+
+
+def evaluate(node: lang.Node, values: Mapping[Any, Any] | None = None) -> Any:
+    """The value of an expression, or True, False or None (unknown or undefined) for a formula.
+
+    `values` maps variables, or their names, to numbers or nested lists; floats are taken exactly.
+    A vector comes back as a list, and a row or a matrix as a list of rows.
+    """
+    node = node if isinstance(node, lang.Node) else lang.as_expr(node)
+    held = contents(node)
+    known = imported(values or {}, held.variables)
+    missing = [str(v) for v in held.variables if slot(v) not in known]
+    if missing := missing + [function.name for function in held.functions]:
+        raise ValueError(f"no value was given for {', '.join(dict.fromkeys(missing))}")
+    if held.averages and any(variable.random for variable in held.variables):
+        raise ValueError("an expectation needs a distribution: state one and use `examine`")
+    failure: Exception = Unsure("the value cannot be told precisely")
+    for precision in PRECISIONS:
+        scope = Scope(known, Run(Budget(EVALUATION_STEPS), precision))
+        try:
+            value = _checked(node, scope)
+            if isinstance(node, Formula):
+                if value != UNKNOWN or not scope.run.blurred:
+                    return True if value >= LIKELY else False if value == NO else None
+            elif precision == PRECISIONS[-1] or is_sharp(value):
+                return exported(value, node.shape)
+        except Unsure as doubt:
+            failure = doubt
+        except (Undefined, OutOfSteps) as error:
+            failure = error
+            break
+    if isinstance(node, Formula):
+        return None
+    raise EvaluationError(f"cannot evaluate {node}: {str(failure) or 'it is too much work'}")
+
+
+def _checked(node: lang.Node, scope: Scope) -> Any:
+    value = compiled(node)(scope)
+    if scope.run.skipped and not defined(node, scope):
+        raise Unsure("a part of it is not defined")
+    return value
+
+
+def examine(
+    claim: Formula,
+    given: Sequence[Formula] = (),
+    effort: Effort = Effort.THOROUGH,
+    *,
+    sizes_up_to: int | None = None,
+    shrink: bool = True,
+) -> Finding:
+    """Tries the claim on instances that satisfy the givens. The result is repeatable."""
+    try:
+        search = Search(Problem(claim, given), 1_200_000, sizes_up_to)
+        return _conclude(search, _instances(search, effort), shrink)
+    except RecursionError:
+        return Finding(reason="the claim is nested too deeply to evaluate")
+
+
+def _instances(search: Search, effort: Effort) -> Iterator[Instance]:
+    yield from search.generic(1 if effort is Effort.WITNESS else 3)
+    if effort is not Effort.THOROUGH:
+        return
+    phases = [(search.finer(), 200_000)]
+    if search.problem.variables or search.problem.keys:
+        phases += [
+            (search.varied(100), 450_000),
+            (search.sharpened(10), 250_000),
+            (search.larger(), 500_000),
+            (search.descended(2, 50), 200_000),
+        ]
+    for phase, search.steps in phases:
+        for instance in phase:
+            yield instance
+            if search.steps <= 0:
+                break
+
+
+def _conclude(search: Search, instances: Iterable[Instance], shrink: bool) -> Finding:
+    for instance in instances:
+        search.count(instance)
+        if instance.truth == NO:
+            best = Shrinker(search, instance).run(SHRINKING_STEPS) if shrink else instance
+            assert best.scope is not None
+            search.budget.left = EVALUATION_STEPS
+            found = explain(search.problem, best.scope, (instance.values, best.values))
+            return Finding(found, len(search.agreed))
+    doubtful = search.tally[UNLIKELY]
+    reason = _reason(search) if doubtful or not search.agreed else ""
+    return Finding(None, len(search.agreed), reason, doubtful)
+
+
+def _reason(search: Search) -> str:
+    tally, problem = search.tally, search.problem
+    if tally[UNLIKELY]:
+        parts = list(problem.claim.walk())
+        if any(isinstance(part, lang.Rel) and part.op in SEMIDEFINITE for part in parts):
+            return (
+                "the two sides can differ by a matrix that is not symmetric, so the semidefinite"
+                " order may not apply: say which matrices are symmetric"
+            )
+        return "on some instances the claim seemed to fail, but a search alone cannot show that"
+    if tally[UNKNOWN]:
+        return "the givens can be met, but the claim could not be evaluated with certainty there"
+    if tally[TOO_COSTLY]:
+        return "the claim is too large to evaluate"
+    obstacle = next((f for f, _ in search.obstacles.most_common() if f is not None), None)
+    if obstacle in problem.checks:
+        return (
+            f"found no values that satisfy {obstacle} along with the other givens:"
+            " check that they do not contradict each other, or define one variable from the rest"
+        )
+    if tally[UNDEFINED] or obstacle is not None:
+        need = "" if obstacle is None else f" (it needs {obstacle})"
+        return f"found no values that satisfy the givens and at which the claim is defined{need}"
+    counts = ", ".join(map(str, problem.count_checks)) or "the ranges of the indices"
+    return f"found no sizes and indices that satisfy {counts}: check for a contradiction"
+
+
+def check_instance(claim: Formula, given: Sequence[Formula], values: Mapping[Any, Any]) -> Finding:
+    """Judges the claim at the author's own values; the rest are filled in to meet the givens."""
+    variables = [v for formula in (*given, claim) for v in contents(formula).variables]
+    variables += [part.variable for part in claim.walk() if isinstance(part, lang.ForAll)]
+    known = imported(values, variables)
+    problem = Problem(claim, given, known)
+    if problem.layout and any(slot(z) in known for z in problem.layout.variables):
+        raise ValueError("a random variable takes no single value: give its moments as givens")
+    search = Search(problem, 1_200_000)
+    complete = known.keys() >= {*problem.keys, *map(slot, (*problem.sizes, *problem.indices))}
+    styles = cycle(("ones", "tiny", "small", "whole", "mixed", "aligned"))
+    sizes = islice(search.small_sizes(), 1 if complete else 24)
+    finding = _conclude(
+        search,
+        (search.attempt({**search.sizes(n), **known}, next(styles), steps=600_000) for n in sizes),
+        shrink=False,
+    )
+    if finding.reason and (obstacle := search.builder.obstacle) is not None and search.obstacles:
+        return Finding(reason=f"these values do not satisfy {obstacle}")
+    return finding

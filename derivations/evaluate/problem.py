@@ -1,0 +1,335 @@
+"""A claim with its givens, arranged for search: what is free, what follows, what must hold."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from derivations import language as lang
+from derivations.evaluate.chance import (
+    COVARIANCE,
+    DRAW,
+    LEAN,
+    MEAN,
+    Layout,
+    defined,
+    failing_scope,
+    surely,
+)
+from derivations.evaluate.draws import POOLS, Draws
+from derivations.evaluate.expressions import (
+    compiled,
+    dimensions,
+    filled,
+    function_slot,
+    function_terms,
+    whole,
+)
+from derivations.evaluate.reals import NIL
+from derivations.evaluate.scope import (
+    LIKELY,
+    NO,
+    PRECISIONS,
+    UNKNOWN,
+    YES,
+    Blurred,
+    Budget,
+    Compiled,
+    NoValue,
+    Run,
+    Scope,
+    Undefined,
+    Value,
+    Values,
+    entries,
+    slot,
+)
+from derivations.language import Formula, Node, Variable
+
+#: Beside the degrees of truth: the values are no instance at all.
+UNFIT, UNDEFINED = -1, -2
+
+
+class Outcome(NamedTuple):
+    truth: int
+    scope: Scope
+
+
+class Contents(NamedTuple):
+    variables: tuple[Variable, ...]
+    functions: tuple[lang.Unknown, ...]
+    averages: bool
+    optimises: bool
+    size: int
+    #: That the entries named by number, such as the fifth, exist.
+    places: tuple[Formula, ...]
+
+
+@lru_cache(maxsize=1 << 11)
+def contents(node: Node) -> Contents:
+    """What a tree holds; its free variables come in the order written."""
+    parts, free = list(node.walk()), node.free
+    return Contents(
+        tuple(part for part in parts if part in free),
+        tuple(part for part in parts if isinstance(part, lang.Unknown)),
+        any(part.averages for part in parts),
+        any(isinstance(part, lang.Optimum | lang.SameOptima) for part in parts),
+        len(parts),
+        tuple(
+            position <= size
+            for part in parts
+            if isinstance(part, lang.Entry)
+            for position, size in zip(part.args[1:], part.arg.shape, strict=True)
+            if isinstance(position, lang.Num) and position.value > 3
+        ),
+    )
+
+
+def conjuncts(formulas: Sequence[Formula]) -> Iterator[Formula]:
+    for formula in formulas:
+        if isinstance(formula, lang.And):
+            yield from conjuncts(formula.args)
+        else:
+            yield formula
+
+
+def is_about_counts(formula: Formula) -> bool:
+    held = contents(formula)
+    return not held.functions and not any(isinstance(v, lang.Var) for v in held.variables)
+
+
+class Problem:
+    """An instance is a dictionary of the free values; defined variables follow from those."""
+
+    def __init__(self, claim: Formula, given: Sequence[Formula], fixed: Collection[str] = ()):
+        self.given = list(conjuncts(given))
+        taken = {v.name for formula in (claim, *given) for v in formula.free}
+        while isinstance(claim, lang.ForAll) and claim.variable.name not in taken:
+            taken.add(claim.variable.name)
+            claim = claim.body
+        self.claim = claim
+        held = [contents(formula) for formula in (*self.given, claim)]
+        self.weight = sum(each.size for each in held)
+        self.variables = list(dict.fromkeys(v for each in held for v in each.variables))
+        self.functions = {function_slot(f): f for each in held for f in each.functions}
+        self.optimises = any(each.optimises for each in held)
+        self.averages = any(each.averages for each in held)
+        self.sizes = self._sizes()
+        indices = (v for v in self.variables if isinstance(v, lang.Index))
+        self.indices = sorted(indices, key=lambda index: len(index.free))
+
+        #: Givens of the form v = expression, which hold by construction.
+        self.definitions: dict[lang.Var, lang.Expr] = {}
+        self._values: dict[str, Compiled] = {}
+        checks = [formula for formula in self.given if not self._define(formula, fixed)]
+        self.count_checks = [formula for formula in checks if is_about_counts(formula)]
+        entries_named = (p for f in (*given, claim) for p in contents(f).places)
+        self.count_checks += dict.fromkeys(entries_named)
+        self.checks = sorted((f for f in checks if not is_about_counts(f)), key=self._turn)
+        free = [v for v in self.variables if isinstance(v, lang.Var) and v not in self.definitions]
+        self.layout = self._layout([v for v in free if v.random and self.averages])
+        self.free = {slot(v): v for v in free if not (v.random and self.averages)}
+        self._chancy = [v for v in self._in_order(self.definitions) if v.random and self.averages]
+        self._plain = {k: f for k, f in self._values.items() if k not in map(slot, self._chancy)}
+        self._reach: dict[Node, list[str]] = {}
+        self.keys = [
+            *self.free,
+            *self.functions,
+            *([MEAN, COVARIANCE, LEAN] if self.layout else []),
+        ]
+
+    def _sizes(self) -> list[lang.Size]:
+        """Sizes that count the rows of a matrix come first: they are tried as the larger."""
+        matrices = [v for v in self.variables if isinstance(v, lang.Var) and v.shape[1] != lang.ONE]
+        columns = [v.shape[1] for v in matrices if not v.is_square]
+        return sorted((v for v in self.variables if isinstance(v, lang.Size)), key=columns.count)
+
+    def _define(self, formula: Formula, fixed: Collection[str]) -> bool:
+        if not isinstance(formula, lang.Rel) or formula.op != "=":
+            return False
+        governed = {f.variable for f in self.given if isinstance(f, lang.Normal)}
+        for name, body in ((formula.lhs, formula.rhs), (formula.rhs, formula.lhs)):
+            if not isinstance(name, lang.Var) or name in self.definitions or slot(name) in fixed:
+                continue
+            if name in governed or (body.random and not name.random and self.averages):
+                continue
+            if name not in self._behind(body):
+                self.definitions[name], self._values[slot(name)] = body, compiled(body)
+                return True
+        return False
+
+    def _behind(self, node: Node) -> list[Variable]:
+        """The variables of a tree, and those that they are defined from."""
+        found = list(contents(node).variables)
+        for variable in found:
+            if variable in self.definitions:
+                found += [
+                    v for v in contents(self.definitions[variable]).variables if v not in found
+                ]
+        return found
+
+    def _in_order(self, variables: Collection[lang.Var]) -> list[lang.Var]:
+        return sorted(variables, key=lambda variable: len(self._behind(variable)))
+
+    def _turn(self, formula: Formula) -> tuple[bool, bool, int]:
+        """Plain givens about few variables are met first, and the rest are fitted to them."""
+        held = contents(formula)
+        return (
+            held.optimises,
+            held.averages,
+            sum(type(v) is lang.Var for v in self._behind(formula)),
+        )
+
+    def _layout(self, variables: list[lang.RandomVar]) -> Layout | None:
+        if not variables:
+            return None
+        premises = [self.claim.premise] if isinstance(self.claim, lang.Implies) else []
+        said = [part for formula in (*self.given, *premises) for part in formula.walk()]
+        gaussian = frozenset(part.variable for part in said if isinstance(part, lang.Normal))
+        apart = frozenset(
+            z for part in said if isinstance(part, lang.Independent) for z in part.args
+        )
+        return Layout(tuple(sorted(variables, key=lambda z: z not in gaussian)), gaussian, apart)
+
+    def reach(self, node: Node) -> list[str]:
+        """The keys of the free values that a tree depends on."""
+        if node not in self._reach:
+            behind = self._behind(node)
+            keys = {slot(variable) for variable in behind}
+            for tree in (node, *(self.definitions[v] for v in behind if v in self.definitions)):
+                keys.update(map(function_slot, contents(tree).functions))
+            if any(variable.random for variable in behind):
+                keys.update((MEAN, COVARIANCE))
+            self._reach[node] = [key for key in self.keys if key in keys]
+        return self._reach[node]
+
+    @cached_property
+    def conditions(self) -> list[Formula]:
+        """What must hold for the claim and the givens to be defined."""
+        found = (c for formula in (*self.given, self.claim) for c in lang.conditions(formula))
+        return [c for c in dict.fromkeys(found) if c not in self.checks]
+
+    def is_tied(self, key: str) -> bool:
+        """Whether a given links this value to another, so that changing it alone may not do."""
+        return any(key in keys and len(keys) > 1 for keys in map(self.reach, self.checks))
+
+    def load(self, values: Values, budget: Budget, precision: int = PRECISIONS[0]) -> Scope:
+        budget.spend(25)
+        run = Run(budget, precision, self._plain)
+        if self.layout or self._chancy:
+            run.build_space = self._build_space
+        run.root = Scope(values, run)
+        return run.root
+
+    def _build_space(self, root: Scope) -> None:
+        layout = self.layout or Layout((), frozenset(), frozenset())
+        space = root.run.built_space = layout.build(root)
+        try:
+            for variable in self._chancy:
+                space.define(slot(variable), self._values[slot(variable)], root)
+        except NoValue:
+            root.run.built_space = None
+            raise
+
+    def draw_indices(self, sizes: Values, draws: Draws, budget: Budget) -> Values | None:
+        """The sizes with a value for each free index, such that the givens about them hold."""
+        for _ in range(6 if self.indices else 1):
+            scope = self.load(sizes, budget)
+            for index in self.indices:
+                low, high = whole(index.low)(scope), whole(index.high)(scope)
+                if (
+                    not low
+                    <= scope.setdefault(slot(index), draws.rng.randint(low, max(low, high)))
+                    <= high
+                ):
+                    break
+            else:
+                try:
+                    if all(compiled(check)(scope) == YES for check in self.count_checks):
+                        return dict(scope)
+                except NoValue:
+                    continue
+        return None
+
+    def draw(self, key: str, values: Values, draws: Draws, style: str, budget: Budget) -> Value:
+        scope = self.load(values, budget)
+        if key in self.free:
+            rows, columns = dimensions(self.free[key], scope)
+            budget.spend(rows * columns * (3 if style in POOLS else 6 + max(rows, columns)))
+            return draws.like(filled(self.free[key], scope), style)
+        if key in self.functions:
+            return self._draw_function(self.functions[key], scope, draws, style)
+        assert self.layout is not None
+        owners = self.layout.owners(scope)
+        if key == COVARIANCE:
+            return self._draw_covariance(owners, draws, budget)
+        return draws.matrix(len(owners), 1, "generic" if key == DRAW else style)
+
+    def _draw_function(self, node: lang.Unknown, scope: Scope, draws: Draws, style: str) -> Value:
+        terms = function_terms(sum(len(entries(filled(arg, scope))) for arg in node.arguments))
+        weights = draws.matrix(len(terms), 1, style if style in POOLS else "small")
+        if not self.optimises:
+            return weights
+        # A convex quadratic, so that minimisers exist and can be certified.
+        return [
+            [w if len(term) < 2 else abs(w) if term[1:] == term[:1] else NIL]
+            for (w,), term in zip(weights, terms, strict=True)
+        ]
+
+    def _draw_covariance(self, owners: list[lang.RandomVar], draws: Draws, budget: Budget) -> Value:
+        assert self.layout is not None
+        budget.spend(len(owners) ** 3)
+        matrix = draws.semidefinite(len(owners), strict=draws.rng.random() < 0.8)
+        layout, reach = self.layout, draws.rng.choice((0, 1, 2, 2))
+        groups = [
+            k if not reach else z if reach == 1 or z in layout.apart else z in layout.gaussian
+            for k, z in enumerate(owners)
+        ]
+        return [
+            [x if a == b else NIL for b, x in zip(groups, row, strict=True)]
+            for a, row in zip(groups, matrix, strict=True)
+        ]
+
+    def draw_all(self, known: Values, draws: Draws, budget: Budget) -> Values:
+        values = dict(known)
+        for key in [*self.keys, *([DRAW] if self.layout else [])]:
+            if key not in values:
+                values[key] = self.draw(key, values, draws, draws.style, budget)
+        return values
+
+    def judge(self, values: Values, budget: Budget, precision: int = PRECISIONS[0]) -> Outcome:
+        """The truth of the claim, if every given certainly holds and all is defined."""
+        scope = self.load(values, budget, precision)
+        budget.spend(2 * self.weight)
+        try:
+            if all(surely(check, scope) == YES for check in (*self.count_checks, *self.checks)):
+                return self.judge_claim(scope)
+        except Undefined:
+            return Outcome(UNDEFINED, scope)
+        except NoValue as doubt:
+            scope.run.blurred |= isinstance(doubt, Blurred)
+        if scope.run.blurred and precision < PRECISIONS[-1]:
+            return self.judge(values, budget, PRECISIONS[-1])
+        return Outcome(UNFIT, scope)
+
+    def judge_claim(self, scope: Scope) -> Outcome:
+        """For a scope in which the givens are known to hold."""
+        run = scope.run
+        try:
+            for key in self._plain:
+                scope[key]
+            run.space  # noqa: B018  (building it is what shows that it exists)
+            truth, where = failing_scope(self.claim, scope)
+        except Undefined:
+            return Outcome(UNDEFINED, scope)
+        except NoValue as doubt:
+            run.blurred |= isinstance(doubt, Blurred)
+            truth, where = UNKNOWN, scope
+        if truth == UNKNOWN and run.blurred and run.precision < PRECISIONS[-1]:
+            values = {key: value for key, value in scope.items() if key not in self._plain}
+            return self.judge(values, run.budget, PRECISIONS[-1])
+        settled = truth == NO or (truth >= LIKELY and run.skipped)
+        if settled and not all(defined(part, scope) for part in (*self.given, self.claim)):
+            return Outcome(UNDEFINED, scope)
+        return Outcome(truth, where)

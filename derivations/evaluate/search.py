@@ -1,0 +1,248 @@
+"""The search for instances of a problem, from a few generic ones to many awkward ones."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from itertools import cycle, islice, product
+from random import Random
+from typing import NamedTuple
+
+from derivations import language as lang
+from derivations.evaluate import edges
+from derivations.evaluate.construct import Builder
+from derivations.evaluate.draws import STYLES, Draws
+from derivations.evaluate.problem import UNDEFINED, UNFIT, Problem, is_about_counts
+from derivations.evaluate.scope import (
+    LIKELY,
+    NO,
+    PRECISIONS,
+    UNKNOWN,
+    Budget,
+    NoValue,
+    OutOfSteps,
+    Scope,
+    Value,
+    Values,
+    slot,
+)
+from derivations.language import Formula
+
+#: Beside the outcomes of `Problem.judge`: an attempt that ran out of steps.
+TOO_COSTLY = -3
+ATTEMPT_STEPS = 150_000
+_FIRST_STYLES = ("generic", "whole", "fractions", "mixed", "generic", "aligned", "tiny", "mixed")
+_LARGER_SIZES = (4, 5, 6, 8, 10, 13, 17, 26, 37, 65, 101)
+
+
+class Instance(NamedTuple):
+    truth: int
+    values: Values
+    scope: Scope | None = None
+
+
+class Search:
+    def __init__(self, problem: Problem, steps: int, sizes_up_to: int | None = None) -> None:
+        self.problem, self.steps = problem, steps
+        self.sizes_up_to = sizes_up_to or 10**9
+        self.budget, self.rng = Budget(steps), Random(0)
+        self.builder = Builder(self.load, problem.reach, self._redraw, self.budget)
+        self.wanted = list(problem.checks)
+        self.tally: Counter[int] = Counter()
+        self.obstacles: Counter[Formula | None] = Counter()
+        #: The distinct instances that agreed.
+        self.agreed: dict[str, Values] = {}
+        self._needs_conditions = False
+        self._luck: Counter[tuple] = Counter()
+
+    def load(self, values: Values) -> Scope:
+        return self.problem.load(values, self.budget)
+
+    def _redraw(self, key: str, values: Values, draws: Draws, style: str) -> Value:
+        return self.problem.draw(key, values, draws, style, self.budget)
+
+    def draws(self, style: str) -> Draws:
+        return Draws(self.rng, style)
+
+    def sizes(self, numbers: Sequence[int]) -> Values:
+        return {slot(size): n for size, n in zip(self.problem.sizes, numbers, strict=True)}
+
+    def limited(self, work: Callable[[], Instance], steps: int = ATTEMPT_STEPS) -> Instance:
+        """Runs one attempt on its own allowance, so that no single instance takes all."""
+        allowance = self.budget.left = max(min(self.steps, steps), 0)
+        try:
+            return work()
+        except OutOfSteps:
+            self.steps -= 200
+            return Instance(TOO_COSTLY, {})
+        except NoValue:
+            return Instance(UNFIT, {})
+        finally:
+            self.steps -= 100 + allowance - self.budget.left
+
+    def attempt(
+        self, known: Values, style: str, wish: Sequence[Formula] = (), steps: int = ATTEMPT_STEPS
+    ) -> Instance:
+        """Draws what `known` leaves open, fits it to the givens, and judges the claim."""
+
+        def work() -> Instance:
+            draws = self.draws(style)
+            counts = self.problem.draw_indices(known, draws, self.budget)
+            if counts is None:
+                return Instance(UNFIT, {})
+            values = self.problem.draw_all(counts, draws, self.budget)
+            return self.fit(values, draws, known, wish)
+
+        return self.limited(work, steps)
+
+    def fit(
+        self, values: Values, draws: Draws, frozen: Collection[str], wish: Sequence[Formula] = ()
+    ) -> Instance:
+        problem = self.problem
+        built = self.builder.satisfy(values, [*self.wanted, *wish], draws, frozen)
+        if built is None:
+            self.obstacles[None if wish else self.builder.obstacle] += 1
+            return Instance(UNFIT, values)
+        self.budget.spend(2 * problem.weight)
+        truth, scope = problem.judge_claim(built[1])
+        if truth == UNDEFINED and not self._needs_conditions:
+            self._needs_conditions = True
+            self.wanted += [c for c in problem.conditions if not is_about_counts(c)]
+        return Instance(truth, built[0], scope)
+
+    def judge(self, values: Values, precision: int = PRECISIONS[0]) -> Instance:
+        truth, scope = self.problem.judge(values, self.budget, precision)
+        return Instance(truth, values, scope)
+
+    def count(self, instance: Instance) -> None:
+        self.tally[instance.truth] += 1
+        if instance.truth >= LIKELY:
+            self.agreed.setdefault(repr(instance.values), instance.values)
+
+    def allows(self, numbers: Sequence[int]) -> bool:
+        if any(n > self.sizes_up_to for n in numbers):
+            return False
+        if not self.problem.count_checks and not self.problem.indices:
+            return True
+        with suppress(OutOfSteps):
+            budget, draws = Budget(5000), self.draws("generic")
+            return self.problem.draw_indices(self.sizes(numbers), draws, budget) is not None
+        return False
+
+    def small_sizes(self) -> Iterator[tuple[int, ...]]:
+        """Sizes that the givens allow, without end: unequal ones first, then all small ones."""
+        count, found = len(self.problem.sizes), []
+        unequal = tuple(islice(cycle((3, 2, 4)), count))
+        first = [unequal, tuple(islice(cycle((2, 3, 2)), count)), (2,) * count]
+        small = list(islice(product((2, 3, 1), repeat=count), 81))
+        self.rng.shuffle(small)
+        for group in (first + small, self._sizes_from_givens()):
+            for numbers in dict.fromkeys(group):
+                if len(found) < 27 and self.allows(numbers):
+                    found.append(numbers)
+                    yield numbers
+            if len(found) > 1 or not count:
+                break
+        yield from cycle(found)
+
+    def _sizes_from_givens(self) -> Iterator[tuple[int, ...]]:
+        """For givens such as n ≥ 30 or m = 2d + 1."""
+        parts = (part for check in self.problem.count_checks for part in check.walk())
+        named = {int(part.value) for part in parts if isinstance(part, lang.Num)}
+        pool = sorted({*range(1, 10), *(n + k for n in named for k in (0, 1, 2) if n + k)})
+        choices = islice(product(pool, repeat=len(self.problem.sizes)), 1500)
+        yield from sorted(choices, key=sum)
+
+    def _tries(self, styles: Iterator[str], wishes: Iterator[Sequence[Formula]]) -> Iterator:
+        for numbers, style, wish in zip(self.small_sizes(), styles, wishes, strict=False):
+            if self.steps <= 0:
+                return
+            # Sizes at which the givens keep failing, as for a wide matrix of full column rank.
+            if self._luck[numbers] < -1 and self.agreed and self.rng.random() < 0.8:
+                continue
+            instance = self.attempt(self.sizes(numbers), style, wish)
+            if not wish:
+                self._luck[numbers] += 3 if instance.truth >= NO else -1
+            yield instance
+
+    def generic(self, enough: int) -> Iterator[Instance]:
+        """Until `enough` instances agree; it goes on for longer only while there are none."""
+        premises = edges.premises(self.problem.claim)
+        wishes = cycle([*premises, *premises, ()])
+        for turn, instance in enumerate(islice(self._tries(cycle(_FIRST_STYLES), wishes), 300)):
+            yield instance
+            if len(self.agreed) >= enough or (self.agreed and turn >= 2 * enough):
+                return
+            if not self.problem.keys and (turn > 30 or not self.problem.variables):
+                return
+            if self.tally[UNKNOWN] > 30 or self.tally[TOO_COSTLY] > 8:
+                return
+
+    def varied(self, count: int) -> Iterator[Instance]:
+        """Every style, with zeros, ties, low rank, and givens held with equality."""
+        wishes = [*edges.premises(self.problem.claim), *edges.extremes(self.problem)]
+        styles = (self.rng.choice((*STYLES, *["mixed"] * 8, "tiny", "tiny")) for _ in range(count))
+        chosen = (self.rng.choice(wishes) if wishes and k % 2 else () for k in range(count))
+        return self._tries(styles, chosen)
+
+    def sharpened(self, count: int) -> Iterator[Instance]:
+        """Instances that agreed, with an entry moved to a tie, a boundary or a tight point."""
+        starts = list(self.agreed.values())
+        for values in self.rng.sample(starts, min(count, len(starts))):
+            moves: list[Values] = []
+
+            def look(values: Values = values, moves: list[Values] = moves) -> Instance:
+                moves.extend(edges.moves(self.problem, values, self.budget, self.rng))
+                return Instance(UNFIT, {})
+
+            self.limited(look)
+            for change in moves:
+                yield self._refit(values, change)
+
+    def _refit(self, values: Values, change: Values) -> Instance:
+        return self.limited(lambda: self.fit({**values, **change}, self.draws("small"), change))
+
+    def descended(self, starts: int, length: int) -> Iterator[Instance]:
+        """For an inequality: walks from the tightest instances towards less slack."""
+        scored = []
+        for values in list(self.agreed.values())[:40]:
+            slack = self._slack(self.limited(lambda values=values: self.judge(values)))
+            if slack is not None and slack > 0:
+                scored.append((slack, len(scored), values))
+        for least, _, values in sorted(scored)[:starts]:
+            for _ in range(length):
+                instance = self._refit(values, edges.nudge(self.problem, values, self.rng))
+                yield instance
+                slack = self._slack(instance)
+                if slack is not None and 0 < slack < least:
+                    least, values = slack, instance.values
+
+    def _slack(self, instance: Instance) -> float | None:
+        if instance.truth < LIKELY or instance.scope is None:
+            return None
+        with suppress(NoValue, OutOfSteps):
+            return edges.slack(self.problem.claim, instance.scope)
+        return None
+
+    def larger(self) -> Iterator[Instance]:
+        """Growing sizes, together and one at a time, for as long as they stay cheap."""
+        count = len(self.problem.sizes)
+        lanes = [range(count), *([k] for k in range(count) if count > 1)] if count else []
+        for n in _LARGER_SIZES:
+            for lane in list(lanes):
+                numbers = [n if k in lane else 2 for k in range(count)]
+                before = self.steps
+                for style in ("whole", "ones", "shaped", "sparse") if self.allows(numbers) else ():
+                    instance = self.attempt(self.sizes(numbers), style)
+                    yield instance
+                    if instance.truth == TOO_COSTLY:
+                        break
+                if before - self.steps > 60_000 or self.steps <= 0:
+                    lanes.remove(lane)
+
+    def finer(self) -> Iterator[Instance]:
+        """The first instances again, where intervals could not separate the two sides."""
+        for values in list(self.agreed.values())[:2] if self.tally[LIKELY] else ():
+            if not self.problem.optimises:
+                yield self.limited(lambda values=values: self.judge(values, PRECISIONS[-1]))
