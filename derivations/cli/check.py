@@ -95,7 +95,8 @@ def command(
     if html == STANDARD_OUTPUT and (settings.as_json or found.theorems):
         raise BadInput("Standard output is taken by the results, so give --html a file name.")
 
-    status, output = Exit.OK, {"results": [], "problems": []}
+    status = Exit.OK
+    output: dict[str, list[Any]] = {"results": [], "problems": []}
     if found.theorems:
         from derivations.cli.check_theorems import check_theorems
 

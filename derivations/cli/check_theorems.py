@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def check_theorems(theorems: Sequence[Theorem], options: CheckOptions, results: list[Any]) -> Exit:
     """Print the report, or for `--json` add to `results`."""
-    checked = []
+    checked: list[Checked] = []
     with Progress() as progress:
         for theorem in theorems:
             progress.show(theorem.id, len(checked), len(theorems))

@@ -23,8 +23,15 @@ from derivations.notes.documents import (
     Piece,
     Prose,
 )
-from derivations.render.mathml import embedded_math_css, to_mathml, try_mathml
+from derivations.render.mathml import embedded_math_css, to_mathml
 from derivations.render.notes import Tally, link_headline, link_place, link_remarks
+from derivations.render.notes_maths import (
+    MARKS,
+    PLACEHOLDER,
+    placeholder,
+    typeset,
+    without_placeholders,
+)
 from derivations.render.notes_prose import as_markdown
 from derivations.verdict import Verdict
 
@@ -33,19 +40,6 @@ if TYPE_CHECKING:
 
 #: Stands at the top of every report, and tells it from a file that must not be overwritten.
 SIGNATURE = '<meta name="generator" content="derive check">'
-MARKS = {
-    Verdict.PROVED: "✓",
-    Verdict.TESTED: "≈",
-    Verdict.REFUTED: "✗",
-    Verdict.ASSUMED: "•",
-    Verdict.UNDECIDED: "?",
-    Verdict.UNREAD: "…",
-}
-# Private-use characters hold the place of a piece while the prose goes through Markdown.
-_OPEN, _CLOSE = "\ue000", "\ue001"
-_PLACEHOLDER = re.compile(f"{_OPEN}([0-9]+){_CLOSE}")
-_LAYOUTS = dict.fromkeys(("align", "alignat", "flalign"), "aligned")
-_LAYOUTS |= dict.fromkeys(("eqnarray", "IEEEeqnarray"), "array")
 
 
 @cache
@@ -60,43 +54,6 @@ def _templates() -> Any:
     environment.filters["mathml"] = lambda formula: Markup(to_mathml(formula))
     environment.globals.update(marks=MARKS, headline=link_headline, place=link_place)
     return environment.get_template("report.html").module
-
-
-def _clean(text: str) -> str:
-    return text.replace(_OPEN, "").replace(_CLOSE, "")
-
-
-def _laid_out(latex: str, maths: Maths) -> str:
-    """The text in an environment that can hold its rows and columns."""
-    if _LAYOUTS.get(maths.environment) == "array":
-        return rf"\begin{{darray}}{{rcl}}{latex}\end{{darray}}"
-    if maths.environment in _LAYOUTS:
-        return rf"\begin{{aligned}}{latex}\end{{aligned}}"
-    if r"\\" in latex and (maths.environment in ("gather", "multline") or r"\begin" not in latex):
-        layout = "aligned" if "&" in latex else "gathered"
-        return rf"\begin{{{layout}}}{latex}\end{{{layout}}}"
-    return latex
-
-
-def _typeset(maths: Maths, links: Sequence[Link]) -> Markup:
-    """The formula with each verdict's mark over its relation sign, where that can be typeset."""
-    signed = {link.sign: link for link in links if link.sign[0] < link.sign[1]}
-    verdicts = [link.result.verdict for link in signed.values()]
-    marked, limit = _clean(maths.text), len(maths.text)
-    for number, (start, end) in sorted(enumerate(signed), key=lambda item: item[1], reverse=True):
-        if end <= limit and verdicts[number] != Verdict.UNREAD:
-            mark = rf"\overset{{\text{{{_OPEN}{number}{_CLOSE}}}}}{{{marked[start:end]}}}"
-            marked, limit = marked[:start] + mark + marked[end:], start
-
-    def mark_element(match: re.Match[str]) -> str:
-        verdict = verdicts[int(match[1])]
-        return f'<mtext class="mark {verdict}">{MARKS[verdict]}</mtext>'
-
-    if not maths.problem:
-        for latex in (marked, _clean(maths.text)):
-            if html := try_mathml(_laid_out(latex, maths), maths.display):
-                return Markup(re.sub(f"<mtext>{_PLACEHOLDER.pattern}</mtext>", mark_element, html))
-    return Markup('<code class="latex-source">{}</code>').format(maths.text)
 
 
 class _Article:
@@ -127,16 +84,16 @@ class _Article:
 
     def _markdown(self, number: int, piece: Piece) -> str:
         if isinstance(piece, Prose):
-            return _clean(piece.text)
-        placeholder = f"{_OPEN}{number}{_CLOSE}"
-        return f"\n\n{placeholder}\n\n" if isinstance(piece, Heading) else placeholder
+            return without_placeholders(piece.text)
+        gap = "\n\n" if isinstance(piece, Heading) else ""
+        return gap + placeholder(number) + gap
 
     def _text(self, tokens: Any, at: int, *_: object) -> str:
-        html = _PLACEHOLDER.sub(self._piece, str(escape(tokens[at].content)))
+        html = PLACEHOLDER.sub(self._piece, str(escape(tokens[at].content)))
         return f"<code>{html}</code>" if tokens[at].type == "code_inline" else html
 
     def _piece(self, match: re.Match[str]) -> str:
-        pieces, number = self._document.pieces, int(match[1][:9])
+        pieces, number = self._document.pieces, int(match[1])
         piece, templates = pieces[number] if number < len(pieces) else None, _templates()
         if isinstance(piece, Heading):
             parts = re.split(r"\$([^$]+)\$", piece.text)
@@ -151,7 +108,7 @@ class _Article:
             return ""
         steps = self._steps.pop(piece, [])
         self._waiting += steps
-        formula = _typeset(piece, [link for _, link in steps])
+        formula = typeset(piece, [link for _, link in steps])
         if not piece.display:
             return f'<span class="inline">{formula}</span>'
         tags = [label.name for label in piece.labels if label.tag]
