@@ -1,0 +1,53 @@
+"""A chain of relations as rows of LaTeX, aligned on their signs and broken to a width."""
+
+from __future__ import annotations
+
+from derivations.render.breaking import lines, spaced, width
+from derivations.render.document import Chain, Math
+
+#: What stands left of the alignment point, and what stands right of it.
+Row = tuple[str, str]
+
+
+def _rows(latex: str, limit: float) -> list[Row]:
+    first, *rest = lines(latex, limit)
+    return [("", spaced(first)), *(("", r"\qquad " + spaced(line)) for line in rest)]
+
+
+def chain_rows(chain: Chain, limit: float) -> list[list[Row]]:
+    """For each step, its rows."""
+    sides = [found for line in chain.lines if (found := line.sides)]
+    if len(chain.lines) == 1:
+        return [_rows(Math.of(chain.lines[0].step.statement).latex, limit)]
+    left = sides[0][0].latex
+    widest = max(width(rest.latex) for _, rest in sides)
+    if width(left) <= max(limit - widest, limit / 5) and width(left) <= limit / 2:
+        rows = [_rows(rest.latex, limit - width(left)) for _, rest in sides]
+        rows[0][0] = (left, rows[0][0][1])
+        return rows
+    rows = [
+        [("", r"\quad " + right) for _, right in _rows(rest.latex, limit - 1)] for _, rest in sides
+    ]
+    return [_rows(left, limit) + rows[0], *rows[1:]]
+
+
+def aligned(rows: list[Row], option: str = "") -> str:
+    """The rows as one formula."""
+    if len(rows) == 1:
+        return " ".join(rows[0]).strip()
+    body = " \\\\\n".join(f"{left} &{right}".strip() for left, right in rows)
+    return f"\\begin{{aligned}}{option}\n{body}\n\\end{{aligned}}"
+
+
+def broken(latex: str, limit: float) -> str:
+    """One formula, on several lines if it is wider than `limit`."""
+    return aligned(_rows(latex, limit)).removeprefix("{}")
+
+
+def numbered_rows(chain: Chain, limit: float, number: str) -> list[Row]:
+    """All of a chain's rows, with `number` (a format for it) at the end of each step."""
+    found = []
+    for line, rows in zip(chain.lines, chain_rows(chain, limit), strict=True):
+        left, right = rows[-1]
+        found += [*rows[:-1], (left, right + number.format(line.number))]
+    return found

@@ -1,0 +1,194 @@
+"""Breaking a long formula into lines, at its weakest joints first.
+
+Widths are estimates, in ems. The input is LaTeX from our own printer.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TypeAlias
+
+#: A formula that stays whole, or its parts in order.
+Parts: TypeAlias = "str | list[Parts]"
+
+_TOKEN = re.compile(
+    r"\\(?:begin|end)\{\w+\}|\\text\{[^{}]*\}|\\(?:left|right)(?![a-z])(?:\\.|.)|\\[A-Za-z]+|\\.|."
+)
+_RELATIONS = (
+    "=",
+    "<",
+    ">",
+    *(
+        rf"\{name}"
+        for name in ("le", "ge", "ne", "approx", "sim", "in", "succ", "succeq", "prec", "preceq")
+    ),
+)
+_JOINTS = (
+    (r"\text{ for all }", r"\text{ for some }", r"\colon"),
+    (r"\implies", r"\iff"),
+    (r"\text{ and }", r"\text{ or }"),
+    (*_RELATIONS, r"\text{ is an eigenvalue of }"),
+    (",",),
+    ("+", "-"),
+)
+_BREAK_AFTER = (r"\colon", ",")
+_OPEN, _CLOSE = ("(", "[", r"\{"), (")", "]", r"\}")
+_INVISIBLE = re.compile(
+    r"\\(math|text|operatorname|bold|bm|bar|hat|tilde|wide|over|substack|big)|\s"
+)
+_WIDTHS = {
+    **dict.fromkeys(_RELATIONS, 1.35),
+    **dict.fromkeys(("+", "-", r"\times", r"\odot"), 1.2),
+    **dict.fromkeys(("(", ")", "[", "]", ",", "i", "j"), 0.4),
+    **dict.fromkeys((r"\arg", r"\min", r"\max", r"\exp", r"\log", r"\det", r"\dots"), 1.7),
+    **{r"\implies": 2.8, r"\iff": 3.0, r"\sum": 1.7, r"\prod": 1.5, "|": 0.3, "&": 1.0},
+}
+
+
+@dataclass(frozen=True)
+class _Group:
+    """Tokens between a pair of braces or brackets."""
+
+    opening: str
+    items: list[_Group | str]
+    closing: str
+
+    def __str__(self) -> str:
+        return self.opening + _source(self.items) + self.closing
+
+
+def _source(items: list[_Group | str]) -> str:
+    return "".join(map(str, items))
+
+
+def _parse(tokens: Iterator[str], opening: str = "") -> _Group:
+    items: list[_Group | str] = []
+    for token in tokens:
+        if (
+            token in ("{", *_OPEN)
+            or re.match(r"\\(begin\{|left[^a-z])", token)
+            or (token == r"\|" and opening != token and _source(items[-1:]) not in ("_", "^"))
+        ):
+            items.append(_parse(tokens, token))
+        elif opening and (
+            token in ("}", r"\|", *_CLOSE) or re.match(r"\\(end\{|right[^a-z])", token)
+        ):
+            return _Group(opening, items, token)
+        else:
+            items.append(token)
+    return _Group(opening, items, "")
+
+
+def _items(latex: str) -> list[_Group | str]:
+    # Between \left\| and \right\| the bars are single tokens, so a bare \| never nests.
+    return _parse(iter(_TOKEN.findall(latex))).items
+
+
+def _width(items: list[_Group | str]) -> float:
+    total, queue = 0.0, iter(items)
+    for item in queue:
+        if isinstance(item, _Group):
+            fence = 0 if item.opening == "{" else 1.6 if len(item.opening) > 2 else 0.85
+            total += fence + max(map(_width, _cut(item.items, (r"\\",))))
+        elif item == r"\frac":
+            total += 0.3 + max(_width([next(queue, "")]) for _ in range(2))
+        elif item in ("_", "^"):
+            total += 0.55 * _width([next(queue, "")])
+        elif item.startswith(r"\text{"):
+            total += 0.44 * (len(item) - 7)
+        elif item and not _INVISIBLE.match(item):
+            total += _WIDTHS.get(item, 0.8 if item.isupper() else 0.57)
+    return total
+
+
+def width(latex: str) -> float:
+    return _width(_items(latex))
+
+
+def _cut(items: list[_Group | str], joints: tuple[str, ...]) -> list[list[_Group | str]]:
+    pieces: list[list[_Group | str]] = [[]]
+    for item in items:
+        written = [other for other in pieces[-1] if other != " "]
+        # A sign straight after a relation is not a joint.
+        bound = not written or written[-1] in (*_RELATIONS, "_", "^", ",", "{")
+        if item in joints and item not in _BREAK_AFTER and not bound:
+            pieces.append([])
+        pieces[-1].append(item)
+        if item in joints and item in _BREAK_AFTER:
+            pieces.append([])
+    return [piece for piece in pieces if piece] or [[]]
+
+
+def _parts(items: list[_Group | str], limit: float) -> Parts:
+    if _width(items) <= limit:
+        return _source(items).strip()
+    for joints in _JOINTS:
+        if len(pieces := _cut(items, joints)) > 1:
+            return [_parts(piece, limit) for piece in pieces]
+    brackets = [
+        (_width([item]), k)
+        for k, item in enumerate(items)
+        if isinstance(item, _Group) and item.opening != "{" and "begin" not in item.opening
+    ]
+    if not brackets:
+        return _source(items).strip()
+    size, k = max(brackets)
+    group = items[k]
+    assert isinstance(group, _Group)
+    end = k + 1
+    while _source(items[end : end + 1]) in ("_", "^"):
+        end += 2
+    factors = [part for part in (items[:k], items[k:end], items[end:]) if _width(part)]
+    if size < limit and len(factors) > 1 and min(map(_width, factors)) > 2.5:
+        return [_parts(factors[0], limit), *(_parts([r"\cdot ", *f], limit) for f in factors[1:])]
+    # \left and \right cannot span lines.
+    opening = _source(items[:k]) + group.opening.replace(r"\left", r"\biggl")
+    closing = group.closing.replace(r"\right", r"\biggr") + _source(items[k + 1 :])
+    return _wrapped(
+        _parts(group.items, limit - min(_width(items) - size + 1, limit / 3)), opening, closing
+    )
+
+
+def _wrapped(parts: Parts, opening: str, closing: str) -> Parts:
+    if isinstance(parts, str):
+        return f"{opening} {parts} {closing}".strip()
+    return [_wrapped(parts[0], opening, ""), *parts[1:-1], _wrapped(parts[-1], "", closing)]
+
+
+def split(latex: str, limit: float) -> Parts:
+    """Nested parts, each no wider than `limit` unless it has no joint."""
+    return _parts(_items(latex), limit)
+
+
+def lines(latex: str, limit: float) -> list[str]:
+    """The formula in as few lines as fit. Each line is valid LaTeX by itself."""
+
+    def fill(parts: Parts) -> list[str]:
+        if isinstance(parts, str):
+            return [parts]
+        found: list[str] = []
+        open_line = False
+        for part in parts:
+            first, *rest = fill(part)
+            # A short left side keeps the start of a long right side beside it.
+            joins = open_line and (not rest or width(found[-1]) < limit / 4)
+            if joins and width(f"{found[-1]} {first}") <= limit:
+                found[-1] += f" {first}"
+            else:
+                found.append(first)
+            found += rest
+            open_line = not rest
+        return found
+
+    return fill(split(latex, limit))
+
+
+def spaced(part: str) -> str:
+    """A part that starts with a sign, with the space that the sign has in the middle of a line."""
+    return (
+        "{}" + part
+        if re.match(r"[-+=<>]|\\(cdot|implies|iff|[lgn]e|in|sim|succ|prec)", part)
+        else part
+    )

@@ -1,0 +1,135 @@
+"""The parts of a document, before any format is chosen."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias
+
+from derivations.language import Node, Rel
+from derivations.language.latex import relation_latex, to_latex
+from derivations.language.text import relation_text, to_text
+
+if TYPE_CHECKING:
+    from derivations.authoring.record import Step
+    from derivations.render.figures.plot import Figure
+
+
+@dataclass(frozen=True)
+class Math:
+    latex: str
+    text: str
+
+    @classmethod
+    def of(cls, node: Node) -> Math:
+        return cls(to_latex(node), to_text(node))
+
+    def equals(self, other: Math, sign: str = "=") -> Math:
+        latex = r"\approx" if sign == "≈" else sign
+        return Math(f"{self.latex} {latex} {other.latex}", f"{self.text} {sign} {other.text}")
+
+
+@dataclass(frozen=True)
+class Link:
+    """A mention of another result."""
+
+    id: str
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+#: A string is plain text, and each format escapes it.
+Span: TypeAlias = str | Math | Link | Code
+Prose: TypeAlias = Sequence[Span]
+
+
+@dataclass(frozen=True)
+class Target:
+    """What a link shows. Without an `anchor`, the result is not in this document."""
+
+    title: str
+    anchor: str = ""
+    number: str = ""
+
+
+Targets: TypeAlias = Mapping[str, Target]
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    prose: Prose
+    #: A word or two in bold before it.
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Display:
+    math: Math
+
+
+@dataclass(frozen=True)
+class Box:
+    """A statement, set off from the text around it."""
+
+    blocks: Sequence[Block]
+    false: bool = False
+
+
+@dataclass(frozen=True)
+class Line:
+    number: int
+    step: Step
+    reason: Prose
+    #: The verdict, if it is neither proved nor assumed.
+    flag: str = ""
+
+    @property
+    def sides(self) -> tuple[Math, Math] | None:
+        """The left side of a relation, and the rest of it from the sign on."""
+        statement = self.step.statement
+        if not isinstance(statement, Rel):
+            return None
+        (left, *rest), (left_text, *rest_text) = relation_latex(statement), relation_text(statement)
+        return Math(left, left_text), Math(" ".join(rest), " ".join(rest_text))
+
+
+@dataclass(frozen=True)
+class Chain:
+    """One step, or relations that each start where the one before ended."""
+
+    lines: Sequence[Line]
+
+
+@dataclass(frozen=True)
+class Steps:
+    """An argument. One inside another holds only under the supposition that it starts with."""
+
+    parts: Sequence[Chain | Steps]
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[Prose]
+    rows: Sequence[Sequence[Prose]]
+    #: The share of the width that each column takes on paper.
+    widths: Sequence[float]
+
+
+@dataclass(frozen=True)
+class Picture:
+    figure: Figure
+    number: int
+
+
+Block: TypeAlias = Paragraph | Display | Box | Steps | Table | Picture
+
+
+def joined(items: Iterable[Span], last: str = " and ") -> list[Span]:
+    """a, b and c."""
+    spans = [span for item in items for span in (", ", item)][1:]
+    if len(spans) > 1:
+        spans[-2] = last
+    return spans

@@ -1,0 +1,161 @@
+"""A checked derivation as the parts of a document. Every format starts here."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+from derivations.authoring.record import Checked, Rule, Step
+from derivations.language import Formula, Node, Rel
+from derivations.language.latex import declarations
+from derivations.language.statement_printing import definitions_in, variables_in
+from derivations.language.text import declarations_text
+from derivations.render.document import (
+    Block,
+    Box,
+    Chain,
+    Display,
+    Line,
+    Link,
+    Math,
+    Paragraph,
+    Span,
+    Steps,
+    joined,
+)
+from derivations.render.instances import counterexample_blocks
+from derivations.render.prose import with_maths
+from derivations.verdict import Verdict
+
+_INLINE = 40  # characters: a longer assumption gets a line of its own
+
+
+def paragraphs(text: str) -> list[Block]:
+    """Plain text, in which a blank line starts a paragraph."""
+    parts = [" ".join(part.split()) for part in re.split(r"\n\s*\n", text)]
+    return [Paragraph(with_maths(part)) for part in parts if part]
+
+
+def is_mistake(checked: Checked) -> bool:
+    return checked.expected == Verdict.REFUTED
+
+
+def _declared(*nodes: Node) -> list[Math]:
+    latex = declarations(*nodes, grouped=True, definitions=False)
+    text = declarations_text(*nodes, grouped=True, definitions=False)
+    return [Math(*pair) for pair in zip(latex, text, strict=True)]
+
+
+def _displays(nodes: Sequence[Node]) -> list[Block]:
+    return [Display(Math.of(node)) for node in nodes]
+
+
+def statement(checked: Checked) -> Box:
+    """The variables, the definitions, the assumptions and the conclusions."""
+    stated = (*checked.given, *checked.statements)
+    variables, definitions = _declared(*stated), definitions_in(*stated)
+    blocks: list[Block] = []
+    words: list[Span] = ["Let ", *joined(variables), ". "] if variables else []
+    if definitions:
+        blocks += [Paragraph([*words, "Define"]), *_displays(definitions)]
+        words = []
+    given = [Math.of(formula) for formula in checked.given]
+    if any(len(math.text) > _INLINE for math in given):
+        blocks += [Paragraph([*words, "Assume"]), *_displays(checked.given)]
+        words = []
+    elif given:
+        words += ["Assume ", *joined(given), ". "]
+    lead = "The false claim is" if is_mistake(checked) else "Then" if words or blocks else "Claim"
+    blocks += [Paragraph([*words, lead]), *_displays(checked.statements)]
+    return Box(blocks, false=checked.verdict == Verdict.REFUTED)
+
+
+def _reason(step: Step) -> list[Span]:
+    why = " ".join(step.why.split())
+    lead = {Rule.DEFINE: "Definition.", Rule.SUPPOSE: "Suppose this."}.get(step.rule, "")
+    if step.rule == Rule.SUPPOSE and why and not re.match("(?i)suppose|assume|case|let|take", why):
+        why = f"{lead} {why}"
+    spans: list[Span] = list(with_maths(why or lead))
+    if step.cites:
+        spans += [" By " if spans else "By ", *joined(map(Link, step.cites)), "."]
+    return spans
+
+
+def steps(sequence: Sequence[Step], numbers: Iterator[int] | None = None) -> Steps:
+    """The steps in chains, numbered in the order of `Checked.walk`."""
+    numbers = numbers or count(1)
+    parts: list[Chain | Steps] = []
+    for step in sequence:
+        if step.substeps:
+            parts.append(steps(step.substeps, numbers))
+        verdict = step.result.verdict
+        flag = "" if verdict in (Verdict.PROVED, Verdict.ASSUMED) else str(verdict)
+        line = Line(next(numbers), step, _reason(step), flag)
+        last = parts[-1] if parts else None
+        if isinstance(last, Chain) and _continues(last.lines[-1].step.statement, step):
+            parts[-1] = Chain([*last.lines, line])
+        else:
+            parts.append(Chain([line]))
+    return Steps(parts)
+
+
+def _continues(before: Formula, step: Step) -> bool:
+    return step.continues and isinstance(before, Rel) and isinstance(step.statement, Rel)
+
+
+def argument(checked: Checked) -> list[Block]:
+    """The steps, after any notation that neither they nor the statement introduce."""
+    every = list(checked.walk())
+    stated = (*checked.given, *checked.statements)
+    restated = (step.rule == Rule.DEFINE or step.statement in checked.statements for step in every)
+    if not every or (is_mistake(checked) and all(restated)):
+        return []
+    written = [step.statement for step in every]
+    defined = [step.statement.args[1] for step in every if step.rule == Rule.DEFINE]
+    shown = {*definitions_in(*stated), *(getattr(name, "definition", None) for name in defined)}
+    unexplained = [each for each in definitions_in(*written) if each not in shown]
+    known = {variable.name for variable in variables_in(*stated)}
+    new = _declared(*(v for v in variables_in(*written) if v.name not in known))
+    words: list[Span] = ["Here ", *joined(new), ". "] if new else []
+    words += ["Write"] if unexplained else []
+    return [Paragraph(words, "Derivation."), *_displays(unexplained), steps(checked.steps)]
+
+
+def verdict(checked: Checked) -> list[Block]:
+    result = checked.result
+    words: list[Span] = []
+    if result.verdict == Verdict.PROVED:
+        words.append("The kernel accepted every step, for all sizes.")
+        if result.conditions:
+            words += [" It needs ", *joined(map(Math.of, result.conditions)), "."]
+        if result.axioms:
+            axioms = "; ".join(result.axioms)
+            words += with_maths(f" Axiom{'s' * (len(result.axioms) > 1)} used: {axioms}.")
+    elif result.verdict == Verdict.TESTED:
+        words.append(f"It held on {result.instances} instances, but it has no proof for all sizes.")
+    elif result.reason:
+        words += with_maths(result.reason[:1].upper() + result.reason[1:].rstrip(".") + ".")
+    if checked.uses:
+        words += [" It uses ", *joined(map(Link, checked.uses)), "."]
+    if checked.corrected_by:
+        words += [" The correction is ", Link(checked.corrected_by), "."]
+    if not checked.ok:
+        words.append(f" The expected verdict was {checked.expected}.")
+    if words and isinstance(words[0], str):
+        words[0] = words[0].lstrip()
+    return [Paragraph(words, f"{result.verdict.capitalize()}.")]
+
+
+def outline(checked: Checked, example: Sequence[Block] = ()) -> list[Block]:
+    """All of a derivation but its title."""
+    failed = checked.failed_step
+    evidence = checked.result if checked.result.counterexample or not failed else failed.result
+    return [
+        *paragraphs(checked.motivation),
+        statement(checked),
+        *argument(checked),
+        *counterexample_blocks(evidence),
+        *verdict(checked),
+        *example,
+    ]

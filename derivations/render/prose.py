@@ -1,0 +1,105 @@
+"""Finding the mathematics in plain text, so that "XᵀX + λI" in a reason is typeset."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from derivations.language import symbols
+from derivations.language.names import join_latex, read_name
+from derivations.render.document import Math
+
+_SMALL = {
+    mark: {tiny: letter for letter, tiny in table.items()}
+    for mark, table in (("_", symbols.SUBSCRIPTS), ("^", symbols.SUPERSCRIPTS))
+}
+_SIGNS = {sign: macro for sign, macro in symbols.MACROS.items() if sign not in "…•✓†′"} | {
+    **{"½": r"\tfrac{1}{2}", "⅓": r"\tfrac{1}{3}", "¼": r"\tfrac{1}{4}", "‖": r"\|"},
+    **{"ℝ": r"\mathbb{R}", "ℕ": r"\mathbb{N}", "𝔼": r"\mathbb{E}", "𝒩": r"\mathcal{N}"},
+    **{"𝟏": r"\mathbf{1}", "𝟎": r"\mathbf{0}", "µ": r"\mu", "′": r"{}^\prime"},
+}
+_ACCENTED = "[^\\W\\d_][\u0302-\u0304]"
+_SCRIPTS = {mark: f"[{''.join(table)}]+" for mark, table in _SMALL.items()}
+_PART = re.compile(f"{_ACCENTED}|{_SCRIPTS['_']}|{_SCRIPTS['^']}|[A-Z]{{3,}}|[a-z]{{3,}}|.")
+_OPERATORS = set("=+−<>≤≥≠⪰⪯≻≺×·∈≈⟹⟺→/")
+_FUNCTIONS = ("sign", "max", "min", "abs", "log", "exp", "det", "diag", "rank")
+_WORD = re.compile(r"""(["“‘]*)(.*?)((?:['’]s|-[a-z]+)?[.,;:!?"”’]*)""", re.DOTALL)
+
+
+def _part_latex(part: str, before: str) -> str | None:
+    if part in _SIGNS:
+        return _SIGNS[part]
+    for mark, table in _SMALL.items():
+        if part[0] in table:
+            letters = [table[tiny] for tiny in part]
+            script = " ".join(r"\top" if c == "T" else _SIGNS.get(c, c) for c in letters)
+            return ("" if before and mark not in before else "{}") + f"{mark}{{{script}}}"
+    if re.fullmatch(_ACCENTED, part):
+        return read_name(part).latex
+    if part.isascii() and len(part) > 2:
+        return rf"\mathrm{{{part}}}" if part.isupper() or part in _FUNCTIONS else None
+    return part if re.fullmatch(r"[A-Za-z0-9()\[\]|+=<>/,.* ]", part) else None
+
+
+def symbol_latex(text: str) -> str | None:
+    """None if `text` holds a word, or a character that is not mathematics."""
+    latex, scripts = "", ""
+    for part in _PART.findall(_decomposed(text)):
+        piece = _part_latex(part, scripts)
+        if piece is None:
+            return None
+        mark = re.match(r"(?:\{\})?([_^])", piece)
+        scripts = (scripts + mark[1]) if mark else "x"
+        latex = join_latex(latex, piece)
+    return latex
+
+
+def _kind(word: str, lone_letters: bool) -> str:
+    """One of "maths", "operator", "operand" (mathematics only beside an operator) and "text"."""
+    if not word or symbol_latex(word) is None:
+        return "text"
+    core = word.strip("()")
+    if core in _OPERATORS:
+        return "operator"
+    if not word.isascii() or re.fullmatch(r"\|\w\||[A-Za-z]\(\w(,|\))?", word):
+        return "maths"
+    if lone_letters and re.fullmatch("[b-zB-HJ-Z]", core):
+        return "maths"
+    return "text" if re.search("[A-Z]?[a-z]{2}", core) and core.isalpha() else "operand"
+
+
+@lru_cache(maxsize=4096)
+def with_maths(text: str) -> tuple[str | Math, ...]:
+    """`text` in pieces, with each run of symbols as `Math`. Nothing is added or lost."""
+    text = unicodedata.normalize("NFC", text)
+    if re.search("[ά-ΰόύώἀ-ῼ]", text):
+        return (text,)  # Greek prose, where λ is a letter
+    # In other languages y, e and w are words.
+    english = not re.search("[À-ÖØ-öø-ſ]", _decomposed(text))
+    words = [_WORD.fullmatch(word).groups() for word in text.split(" ")]  # type: ignore[union-attr]
+    kinds = [_kind(core, english) for _, core, _ in words]
+
+    def is_maths(k: int) -> bool:
+        before = k > 0 and kinds[k - 1] == "operator" and not words[k - 1][2]
+        after = kinds[k + 1 : k + 2] == ["operator"] and not words[k][2]
+        return kinds[k] in ("maths", "operator") or (kinds[k] == "operand" and (before or after))
+
+    runs: list[tuple[bool, str]] = []
+    for k, (opening, core, closing) in enumerate(words):
+        maths = is_maths(k)
+        bound = (
+            k > 0 and maths and runs[-1][0] and not opening and "operator" in kinds[k - 1 : k + 1]
+        )
+        for flag, piece in ((bound, " " * (k > 0) + opening), (maths, core), (False, closing)):
+            if piece and runs and runs[-1][0] == flag:
+                runs[-1] = (flag, runs[-1][1] + piece)
+            elif piece:
+                runs.append((flag, piece))
+        runs = runs or [(False, "")]
+    return tuple(Math(symbol_latex(run) or "", run) if flag else run for flag, run in runs if run)
+
+
+def _decomposed(text: str) -> str:
+    """With ŷ and ȳ as a letter and an accent."""
+    return re.sub("[ŷŵȳȲŶẑ]", lambda letter: unicodedata.normalize("NFD", letter[0]), text)

@@ -1,0 +1,107 @@
+"""Derivations as plain text for a terminal."""
+
+from __future__ import annotations
+
+import re
+from textwrap import indent
+
+from rich.cells import cell_len
+
+from derivations.authoring.record import Checked
+from derivations.render.document import Box, Chain, Display, Math, Paragraph, Steps, Target
+from derivations.render.outline import outline
+from derivations.render.writer import Writer
+
+_GLUE = "\N{NO-BREAK SPACE}"
+_JOINT = re.compile(r" (?=[=≠<>≤≥⟹⟺+−∈] |and |or |for )|(?<=[:;]) ")
+
+
+def _fill(words: list[str], width: int, hang: str = "") -> list[str]:
+    lines = [words[0]]
+    for word in words[1:]:
+        if cell_len(f"{lines[-1]} {word}") <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(hang + word)
+    return [line.replace(_GLUE, " ") for line in lines]
+
+
+def _formula(text: str, width: int) -> list[str]:
+    """Broken before a sign, and inside brackets only where they do not fit on a line."""
+    parts: list[str] = []
+    pending: list[str] = []
+    for piece in _JOINT.split(text):
+        pending.append(piece)
+        whole = " ".join(pending)
+        if (
+            sum(map(whole.count, "([{")) <= sum(map(whole.count, ")]}"))
+            and whole.count("‖") % 2 == 0
+        ):
+            parts += [whole] if cell_len(whole) <= width - 4 else pending
+            pending = []
+    return _fill(parts + pending, width, "    ")
+
+
+class TerminalWriter(Writer):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.width = max(width, 40)
+
+    def escape(self, text: str) -> str:
+        return text
+
+    code = escape
+
+    def math(self, math: Math) -> str:
+        return math.text.replace(" ", _GLUE) if len(math.text) < 30 else math.text
+
+    def link(self, target: Target) -> str:
+        return target.title
+
+    def paragraph(self, block: Paragraph) -> str:
+        text = f"{block.label} {self.prose(block.prose)}".strip()
+        return "\n".join(_fill(text.split(" "), self.width))
+
+    def display(self, block: Display) -> str:
+        return indent("\n".join(_formula(block.math.text, self.width - 4)), "    ")
+
+    def box(self, block: Box) -> str:
+        return self.blocks(block.blocks).replace("\n\n", "\n")
+
+    def steps(self, block: Steps, depth: int = 0) -> str:
+        return "\n".join(
+            self._chain(part, depth) if isinstance(part, Chain) else self.steps(part, depth + 1)
+            for part in block.parts
+        )
+
+    def _chain(self, chain: Chain, depth: int) -> str:
+        bars, room = "│ " * depth, self.width - 6 - 2 * depth
+        sides = chain.lines[0].sides
+        left = sides[0].text if sides else ""
+        beside = cell_len(left) < room / 3
+        lead = " " * (cell_len(left) + 1 if beside else 2)
+        written = []
+        for line in chain.lines:
+            if len(chain.lines) > 1 and line.sides:
+                rows = [lead + row for row in _formula(line.sides[1].text, room - len(lead))]
+                if line is chain.lines[0]:
+                    rows[:1] = (
+                        [f"{left} {rows[0].lstrip()}"]
+                        if beside
+                        else [*_formula(left, room), rows[0]]
+                    )
+            else:
+                rows = _formula(Math.of(line.step.statement).text, room)
+            reason = self.prose(line.reason) + (f" [{line.flag}]" if line.flag else "")
+            if reason:
+                rows += ["      " + row for row in _fill(["·", *reason.split(" ")], room - 6, "  ")]
+            numbers = [f"({line.number})", *[""] * (len(rows) - 1)]
+            written += [f"{n:>5} {bars}{row}" for n, row in zip(numbers, rows, strict=True)]
+        return "\n".join(written)
+
+
+def derivation_text(checked: Checked, width: int = 80) -> str:
+    """One derivation, with its statement, steps and verdict."""
+    writer = TerminalWriter(width)
+    title = writer.paragraph(Paragraph([f"{checked.id}: {' '.join(checked.title.split())}"]))
+    return f"{title}\n\n{writer.blocks(outline(checked))}\n"

@@ -1,0 +1,134 @@
+"""Derivations as LaTeX."""
+
+from __future__ import annotations
+
+import re
+
+from derivations.authoring.record import Checked
+from derivations.render.aligning import aligned, broken, chain_rows, numbered_rows
+from derivations.render.breaking import lines, spaced
+from derivations.render.document import (
+    Box,
+    Chain,
+    Display,
+    Line,
+    Math,
+    Paragraph,
+    Picture,
+    Steps,
+    Table,
+    Target,
+)
+from derivations.render.outline import outline
+from derivations.render.tex_text import escape_tex
+from derivations.render.writer import Writer
+
+_WIDTH = 36  # ems, in the book's type
+
+
+class PlainTexWriter(Writer):
+    """LaTeX that needs only amsmath and amssymb, to paste anywhere."""
+
+    width = 29
+
+    def escape(self, text: str) -> str:
+        return escape_tex(text)
+
+    def math(self, math: Math) -> str:
+        return " ".join(f"${spaced(line)}$" for line in lines(math.latex, 24))
+
+    def code(self, text: str) -> str:
+        breakable = re.sub(r"(?<=[-(,.])(?=\w)", r"\\allowbreak{}", escape_tex(text))
+        return rf"\texttt{{{breakable}}}"
+
+    def link(self, target: Target) -> str:
+        return f"``{self.title(target.title)}''"
+
+    def paragraph(self, block: Paragraph) -> str:
+        label = rf"\textbf{{{escape_tex(block.label)}}} " if block.label else ""
+        return rf"\noindent {label}{self.prose(block.prose)}"
+
+    def display(self, block: Display) -> str:
+        return f"\\[\n{broken(block.math.latex, self.width)}\n\\]"
+
+    def box(self, block: Box) -> str:
+        return self.blocks(block.blocks).replace("\n\n", "\n")
+
+    def steps(self, block: Steps, depth: int = 0) -> str:
+        parts = [
+            self._chain(part, depth) if isinstance(part, Chain) else self.steps(part, depth + 1)
+            for part in block.parts
+        ]
+        body = "\n".join(parts)
+        # LaTeX nests quotations only so deep.
+        return f"\\begin{{quote}}\n{body}\n\\end{{quote}}" if 0 < depth < 3 else body
+
+    def _chain(self, chain: Chain, depth: int) -> str:
+        reasons = " ".join(f"({line.number})~{self._reason(line)}" for line in chain.lines)
+        rows = numbered_rows(chain, self.width - 5 * min(depth, 2), r" \tag{{{}}}")
+        body = " \\\\\n".join(f"{left} &{right}".strip() for left, right in rows)
+        return f"{reasons}\n\\begin{{align*}}\n{body}\n\\end{{align*}}"
+
+    def _reason(self, line: Line) -> str:
+        flag = rf" \textbf{{This step is {line.flag}.}}" if line.flag else ""
+        return self.prose(line.reason) + flag
+
+
+class TexWriter(PlainTexWriter):
+    """The book's LaTeX, in the macros of `preamble.tex`."""
+
+    def link(self, target: Target) -> str:
+        if not target.anchor:
+            return super().link(target)
+        return rf"\DerivedLink{{{target.anchor}}}{{{self.title(target.title)}}}"
+
+    def paragraph(self, block: Paragraph) -> str:
+        # A label with little after it introduces what follows, and must stay with it.
+        macro = "DerivedLead" if block.label == "Derivation." else "DerivedText"
+        return rf"\{macro}{{{escape_tex(block.label)}}}{{{self.prose(block.prose)}}}"
+
+    def display(self, block: Display) -> str:
+        return rf"\DerivedDisplay{{{broken(block.math.latex, _WIDTH)}}}"
+
+    def box(self, block: Box) -> str:
+        colour = "DerivedFalse" if block.false else "DerivedTrue"
+        return f"\\DerivedStatement{{{colour}}}{{%\n{super().box(block)}}}"
+
+    def steps(self, block: Steps, depth: int = 0) -> str:
+        return "\n".join(
+            self._chain(part, depth) if isinstance(part, Chain) else self.steps(part, depth + 1)
+            for part in block.parts
+        )
+
+    def _chain(self, chain: Chain, depth: int) -> str:
+        every = chain_rows(chain, _WIDTH - 1 - depth)
+        left = every[0][0][0]
+        written = []
+        for line, rows in zip(chain.lines, every, strict=True):
+            if left and rows is not every[0]:
+                rows[0] = (rf"\hphantom{{{left}}}", rows[0][1])
+            formula = aligned(rows, "[t]")
+            written.append(
+                rf"\DerivedStep{{{depth}}}{{{line.number}}}{{{formula}}}{{{self._reason(line)}}}"
+            )
+        return "\n".join(written)
+
+    def table(self, block: Table) -> str:
+        columns = "".join(rf"Q{{{share}}}" for share in block.widths)
+        header = " & ".join(rf"\textbf{{{self.prose(cell)}}}" for cell in block.header)
+        rows = [" & ".join(map(self.prose, row)) + r" \\ \addlinespace" for row in block.rows]
+        body = "\n".join([rf"\toprule {header} \\ \midrule", *rows, r"\bottomrule"])
+        return f"\\DerivedTable{{\\begin{{tabular}}{{{columns}}}\n{body}\n\\end{{tabular}}}}"
+
+    def picture(self, block: Picture) -> str:
+        figure = block.figure
+        caption = f"{self.title(figure.caption)} {self.title(figure.on_paper()[0].readout)}".strip()
+        return (
+            rf"\DerivedFigure{{figures/{figure.id}.pdf}}{{{self.title(figure.title)}}}{{{caption}}}"
+        )
+
+
+def derivation_latex(checked: Checked) -> str:
+    """One derivation, for any document that loads amsmath and amssymb."""
+    writer = PlainTexWriter()
+    return f"\\subsection*{{{writer.title(checked.title)}}}\n\n{writer.blocks(outline(checked))}\n"

@@ -1,0 +1,77 @@
+"""What every format has in common: walking the parts of a document."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+
+from derivations.render.document import (
+    Block,
+    Box,
+    Code,
+    Display,
+    Link,
+    Math,
+    Paragraph,
+    Picture,
+    Prose,
+    Steps,
+    Table,
+    Target,
+    Targets,
+)
+from derivations.render.prose import with_maths
+
+
+class Writer(ABC):
+    """Turns blocks into one format. A link with no target shows the id that it points to."""
+
+    def __init__(self, targets: Targets | None = None) -> None:
+        self.targets = targets or {}
+
+    def blocks(self, blocks: Iterable[Block]) -> str:
+        return "\n\n".join(getattr(self, type(block).__name__.lower())(block) for block in blocks)
+
+    def prose(self, prose: Prose) -> str:
+        return "".join(map(self._span, prose)).strip()
+
+    def title(self, text: str) -> str:
+        return self.prose(with_maths(" ".join(text.split())))
+
+    def _span(self, span: str | Math | Link | Code) -> str:
+        if isinstance(span, Math):
+            return self.math(span)
+        if isinstance(span, Link):
+            target = self.targets.get(span.id)
+            return self.link(target) if target else self.code(span.id)
+        return self.code(span.text) if isinstance(span, Code) else self.escape(span)
+
+    @abstractmethod
+    def escape(self, text: str) -> str: ...
+
+    @abstractmethod
+    def math(self, math: Math) -> str: ...
+
+    @abstractmethod
+    def code(self, text: str) -> str: ...
+
+    @abstractmethod
+    def link(self, target: Target) -> str: ...
+
+    @abstractmethod
+    def paragraph(self, block: Paragraph) -> str: ...
+
+    @abstractmethod
+    def display(self, block: Display) -> str: ...
+
+    @abstractmethod
+    def box(self, block: Box) -> str: ...
+
+    @abstractmethod
+    def steps(self, block: Steps) -> str: ...
+
+    def table(self, block: Table) -> str:
+        raise NotImplementedError(f"{type(self).__name__} has no tables")
+
+    def picture(self, block: Picture) -> str:
+        raise NotImplementedError(f"{type(self).__name__} has no figures")
