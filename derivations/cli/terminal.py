@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import io
 import json
+import os
 import re
 import sys
 import unicodedata
@@ -49,15 +50,15 @@ def harmless(text: str) -> str:
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
-def coloured(verdict: str, text: str | None = None) -> str:
-    return click.style(text or verdict, fg=_COLOURS[verdict], bold=verdict == "refuted")
+def _coloured(verdict: str) -> str:
+    return click.style(verdict, fg=_COLOURS[verdict], bold=verdict == "refuted")
 
 
 def say(text: str = "", verdict: str | None = None) -> None:
     """Print text that may hold a user's own, with the first mention of the verdict in colour."""
     text = harmless(text)
-    if verdict is not None:
-        text = re.sub(rf"(?<!\S){verdict}\b", coloured(verdict), text, count=1)
+    if verdict is not None and not os.environ.get("NO_COLOR"):
+        text = re.sub(rf"(?<!\S){verdict}\b", _coloured(verdict), text, count=1)
     click.echo(text)
 
 

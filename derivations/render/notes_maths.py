@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 MARKS = {
     Verdict.PROVED: "✓",
-    Verdict.TESTED: "≈",
+    Verdict.TESTED: "○",
     Verdict.REFUTED: "✗",
     Verdict.ASSUMED: "•",
     Verdict.UNDECIDED: "?",

@@ -27,7 +27,8 @@ def read_stream(stream: BinaryIO, name: str, encoding: str, limit: int) -> str:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise DocumentError(f"{name}:{line}: the encoding is not {encoding}. {advice}") from None
     if "\0" in text:
-        raise DocumentError(f"{name}: this is not text in the encoding {encoding}. {advice}")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise DocumentError(f"{name}:{line}: a NUL byte, which {encoding} text never has. {advice}")
     return text.removeprefix("\ufeff")
 
 

@@ -130,7 +130,10 @@ def _cells(text: str, name: str) -> Iterator[Source]:
         raise DocumentError(f"{name}: it has no list of cells; save it as a version 4 notebook")
     for number, cell in enumerate(cells, 1):
         try:
-            if cell["cell_type"] == "markdown":
-                yield Source(name, _with_newlines("".join(cell["source"])), number)
+            kind, source = cell["cell_type"], "".join(cell["source"])
         except (KeyError, TypeError):
             raise DocumentError(f"{name}: cell {number} has no cell_type or no source") from None
+        if kind == "markdown":
+            yield Source(name, _with_newlines(source), number)
+        elif kind not in ("code", "raw"):
+            raise DocumentError(f"{name}: cell {number} has the unknown cell_type {kind!r}")

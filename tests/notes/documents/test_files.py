@@ -63,6 +63,11 @@ def test_a_broken_notebook_is_refused(text):
         parse_document(text, "a.ipynb")
 
 
+def test_a_cell_of_an_unknown_type_is_not_skipped_in_silence():
+    with pytest.raises(DocumentError, match="cell 1 has the unknown cell_type 'Markdown'"):
+        parse_document('{"cells": [{"cell_type": "Markdown", "source": "$a=b$"}]}')
+
+
 def test_inputs_and_local_packages_are_followed(tmp_path):
     write(tmp_path / "mine.sty", r"\newcommand{\a}{x} $c=d$")
     write(tmp_path / "parts/one.tex", "\n$\\a=1$ \\input parts/two")
