@@ -12,12 +12,14 @@ from derivations.evaluate.findings import (
     evaluate,
     examine,
 )
+from derivations.evaluate.replay import Replay
 
 __all__ = [
     "Counterexample",
     "Effort",
     "EvaluationError",
     "Finding",
+    "Replay",
     "check_instance",
     "evaluate",
     "examine",

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations, product
 from math import prod
 
@@ -77,7 +78,7 @@ class Space:
     def average(self, function: Callable[[Scope], Value], scope: Scope) -> Value:
         total = None
         for chance, inner, ring in self.scopes(scope):
-            mean = each(lambda x, ring=ring: self._integrate(x, ring, scope.run), function(inner))
+            mean = each(partial(self._integrate, ring=ring, run=scope.run), function(inner))
             term = linear.scale(chance, mean)
             total = term if total is None else linear.plus(total, term)
         return total

@@ -162,7 +162,8 @@ class Builder:
         self, goal: Goal, kept: list[Goal], values: Values, draws: Draws, frozen: Collection[str]
     ) -> Values | None:
         """Moves the point of an optimum to where the optimum is."""
-        node, change = goal.formula, {}
+        node = goal.formula
+        change: Values = {}
         assert isinstance(node, lang.Optimum)
         for bound in goal.bindings:
             try:
@@ -211,7 +212,7 @@ class Builder:
             matrix = symbols[COVARIANCE]
             equations += entries(linear.minus(matrix, linear.transpose(matrix)))
         point = solution([x for x in equations if not is_zero(x)], ring, draws.rng)
-        return point and refill(model, point)
+        return refill(model, point) if point else None
 
 
 def local_builder(scope: Scope, keys: Sequence[str]) -> Builder:

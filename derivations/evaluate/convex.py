@@ -7,7 +7,7 @@ any feasible point that reaches that bound is a certain minimiser.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -107,20 +107,43 @@ def _lemke(matrix: Rows, offset: Point, budget: Budget) -> Point | None:
 Limit = tuple[Point, Scalar]
 
 
-def minimise(goal: Quadratic, limits: Sequence[Limit], budget: Budget) -> Point | None:
-    """A minimiser of a convex quadratic; None if there is none."""
+def minimise(
+    goal: Quadratic,
+    limits: Sequence[Limit],
+    sizes: Mapping[int, tuple[int, Scalar]],
+    budget: Budget,
+) -> Point | None:
+    """A minimiser of a convex quadratic; None if there is none.
+
+    `sizes[k] = (t, a)` notes that the limits keep x[t] above a·|x[k]|, which saves work.
+    """
     if not limits:
         return linear.solve(goal.hessian, [-b for b in goal.slope], budget)
-    size, normals = len(goal.slope), [a for a, _ in limits]
-    # x is the difference of two vectors that are not negative.
-    top = [
-        [*row, *(-a for a in row), *column]
-        for row, column in zip(goal.hessian, linear.transpose(normals), strict=True)
+    # x is a sum of these sparse vectors, with weights that are not negative.
+    above = {t for t, _ in sizes.values()}
+    rays = [
+        [(k, sign), *([sizes[k]] if k in sizes else [])]
+        for k in range(len(goal.slope))
+        for sign in (UNIT, -UNIT)
+        if k not in above
     ]
-    bottom = [[*(-x for x in a), *a, *[NIL] * len(limits)] for a in normals]
-    offset = [*goal.slope, *(-b for b in goal.slope), *(-b for _, b in limits)]
-    z = _lemke([*top, *linear.scale(-UNIT, top), *bottom], offset, budget)
-    return None if z is None else [z[k] - z[size + k] for k in range(size)]
+
+    def along(row: Point) -> Point:
+        budget.spend(3 * len(rays))
+        return [sum([row[k] * a for k, a in ray], NIL) for ray in rays]
+
+    kept = [(a, b) for row, b in limits if max(a := along(row)) > 0 or b > 0]
+    curvature = [along(row) for row in linear.transpose([along(row) for row in goal.hessian])]
+    top = [[*row, *(a[k] for a, _ in kept)] for k, row in enumerate(curvature)]
+    bottom = [[*(-x for x in a), *[NIL] * len(kept)] for a, _ in kept]
+    weights = _lemke([*top, *bottom], [*along(goal.slope), *(-b for _, b in kept)], budget)
+    if weights is None:
+        return None
+    point = [NIL] * len(goal.slope)
+    for weight, ray in zip(weights, rays, strict=False):
+        for k, a in ray:
+            point[k] += weight * a
+    return point
 
 
 def _lone_root(x: Scalar) -> tuple[Scalar, Scalar, Scalar] | None:
@@ -156,6 +179,18 @@ class Program:
         order = [*range(ring.size), *self.maxima]
         bounds += [arg - ring.variable(k) for k in self.maxima for arg in ring.atoms[k].args]
         self.goal = quadratic(objective, ring, order)
+        self.sizes: dict[int, tuple[int, Scalar]] = {}
+        for t, k in enumerate(self.maxima, ring.size):
+            first, *rest = ring.atoms[k].args
+            if (
+                type(first) is Poly
+                and first.ring is ring
+                and first.is_rational
+                and rest == [-first]
+            ):
+                (monomial, a), *others = first.terms.items()
+                if not others and len(monomial) == 1 and monomial[0] < ring.size:
+                    self.sizes.setdefault(monomial[0], (t, abs(a)))
         self.limits: list[Limit] = []
         #: The quadratic bounds, which count only through `tighten`.
         self.curves: list[Quadratic] = []
@@ -229,12 +264,12 @@ class Program:
         """A minimiser of the relaxation, with its extra variables; None if none is found."""
         if self.squares.negative is not None:
             return None
-        return minimise(self.goal, [*self.limits, *extra], self.budget)
+        return minimise(self.goal, [*self.limits, *extra], self.sizes, self.budget)
 
     def is_infeasible(self) -> bool:
         size = len(self.goal.slope)
         flat = Quadratic([[NIL] * size] * size, [NIL] * size, NIL)
-        return bool(self.limits) and minimise(flat, self.limits, self.budget) is None
+        return bool(self.limits) and minimise(flat, self.limits, self.sizes, self.budget) is None
 
     def others(self, best: Point) -> Iterator[Point]:
         """Further minimisers of the relaxation; it yields nothing only if there are none."""
@@ -252,7 +287,7 @@ class Program:
                 pull = [s * (j == k) for j in range(full)]
                 reach = ([-a for a in pull], s * best[k] - 1)
                 goal = Quadratic([[NIL] * full] * full, pull, NIL)
-                found = minimise(goal, [*self.limits, *same, reach], self.budget)
+                found = minimise(goal, [*self.limits, *same, reach], self.sizes, self.budget)
                 if found is None:
                     raise Unsure("the set of minimisers could not be explored")
                 if found[k] != best[k]:

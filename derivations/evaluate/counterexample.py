@@ -42,7 +42,7 @@ class Counterexample:
     objective: tuple[Any, Any] | None = None
     story: tuple[Line, ...] = field(default=(), repr=False)
     #: The evaluator's own form of this instance, and of the one that it was shrunk from.
-    instances: tuple[Mapping[str, Any], ...] = field(default=(), repr=False, compare=False)
+    instances: tuple[dict[str, Any], ...] = field(default=(), repr=False, compare=False)
 
     def lines(self) -> list[str]:
         return ["".join(map(_text, line)) for line in self.story]
@@ -69,6 +69,10 @@ def number_text(x: Any, digits: int = 6) -> str:
     """Exact if that is short; otherwise the leading digits, marked with an ellipsis."""
     if isinstance(x, int | Fraction) and max(abs(x.numerator), x.denominator) < 10**MOST_DIGITS:
         return str(x)
+    return leading_digits(x, digits)
+
+
+def leading_digits(x: Any, digits: int = 6) -> str:
     from mpmath import mp, nstr
 
     leading, mark, power = nstr(mp.mpmathify(x), digits).partition("e")

@@ -24,13 +24,15 @@ POOLS = {
     "bits": _pool("0 1"),
     "signs": _pool("1 -1"),
     "ones": _pool("1"),
+    "zeros": _pool("0"),
     "sparse": _pool("0 0 0 1 -2 3"),
     "large": _pool("10 -10 30 -25 100 -100 1000"),
     "slight": _pool("1/10 -1/10 1/100 -1/100 1/1000 -1/1000"),
 }
 #: Beside the pools: "mixed" picks a pool or a structure for each variable, "shaped" always picks a
 #: structure, and "aligned" gives all matrices and vectors the same rational eigenvectors.
-STYLES = (*POOLS, "mixed", "shaped", "aligned")
+#: "flat" has arrays of ±1 and scalars below 1, and "correlated" has nearly parallel columns.
+STYLES = (*POOLS, "mixed", "shaped", "aligned", "flat", "correlated", "correlated")
 _SPECTRA = tuple(map(_pool, ("1", "1", "0 1", "1 -1", "1 2 3 4", "0 1 2 3", "-2 -1 0 1 2 3", "2")))
 _EVERYDAY = ("generic", "whole", "generic", "fractions", *POOLS)
 
@@ -41,12 +43,21 @@ class Draws:
         self._frames: dict[int, Rows] = {}
 
     def like(self, model: Value, style: str | None = None) -> Value:
-        rows = as_rows(model)
-        drawn = self.matrix(len(rows), len(rows[0]), style or self.style)
+        rows, style = as_rows(model), style or self.style
+        if style == "flat" and type(model) is not list:
+            style = "fractions"
+        drawn = self.matrix(len(rows), len(rows[0]), style)
         return drawn if type(model) is list else drawn[0][0]
 
     def matrix(self, height: int, width: int, style: str) -> Rows:
         rng = self.rng
+        if style == "correlated":
+            noise = self.matrix(height, width, "tiny" if min(height, width) > 1 else "whole")
+            return [
+                [x + common for x in row] for row in noise for common in rng.choices((1, 2, -3))
+            ]
+        if style == "flat":
+            style = "signs"
         if style == "mixed":
             style = "shaped" if rng.random() < 0.25 else rng.choice(_EVERYDAY)
         if style in POOLS or height == width == 1:

@@ -134,7 +134,7 @@ def _to_the_bottom(
 
 
 def nudge(problem: Problem, values: Values, rng: Random) -> Values:
-    keys = problem.reach(problem.claim)
+    keys = problem.keys
     if not keys:
         return {}
     key = rng.choice(keys)

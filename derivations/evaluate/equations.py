@@ -6,8 +6,8 @@ from itertools import pairwise
 from random import Random
 
 from derivations.evaluate.polynomials import Poly, Ratio, Ring
-from derivations.evaluate.reals import NIL, Q, bit_size, is_zero, rational_root
-from derivations.evaluate.scope import Budget, Scalar
+from derivations.evaluate.reals import NIL, Q, bit_size, is_zero, rational_root, signed_root
+from derivations.evaluate.scope import PRECISIONS, Budget, Scalar
 
 _GUESSES = [Q(x) for x in (0, 0, 1, 1, -1, 2, -2, 3, 4)] + [Q(1, 2), Q(3, 5), Q(4, 5)]
 
@@ -109,6 +109,15 @@ def _eliminate(equations: list[Scalar], point: list, ring: Ring, rng: Random) ->
         elif len(unknowns) == 1:
             k, coefficients = unknowns[0], equation.coefficients()
             roots = [x for x in landmarks(coefficients, ring.budget) if not _value(coefficients, x)]
+            if not roots and len(equations) == 1 and len(coefficients) == 3 and ring.size == 1:
+                # As a last resort, x² = c has a root that still squares exactly.
+                c, b, a = coefficients
+                roots = (
+                    []
+                    if b or a * c > 0
+                    else [signed_root(s * c / a, PRECISIONS[0]) for s in (1, -1)]
+                )
+                return [rng.choice(roots)] if roots else None
             if not roots:
                 return None
             value = rng.choice(roots)

@@ -4,17 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
 from derivations import language as lang
 from derivations.evaluate import linear
-from derivations.evaluate.counterexample import Counterexample, Line, Shown, number_text
+from derivations.evaluate.counterexample import (
+    Counterexample,
+    Line,
+    Shown,
+    leading_digits,
+    number_text,
+)
 from derivations.evaluate.expressions import compiled, filled, function_terms
 from derivations.evaluate.optima import Landscape, claimed_point, judge_point, sides
 from derivations.evaluate.problem import Problem
 from derivations.evaluate.quantifiers import bound_together
-from derivations.evaluate.relations import SEMIDEFINITE, gap
+from derivations.evaluate.relations import SEMIDEFINITE, all_zero, gap
 from derivations.evaluate.scope import (
     NO,
     NoValue,
@@ -25,6 +32,7 @@ from derivations.evaluate.scope import (
     refill,
     slot,
 )
+from derivations.evaluate.shrink import simpler
 from derivations.evaluate.values import exported
 from derivations.language import Formula, Variable
 
@@ -55,7 +63,8 @@ def explain(problem: Problem, scope: Scope, instances: Sequence[Values]) -> Coun
     setting = [part for part in (_assignments(values), *functions) if part]
     teller = _Teller(problem.claim)
     teller.lines += [("try  ", *_joined(setting))] if setting else []
-    teller.lines += [("let  " if setting else "try  ", *law) for law in _laws(problem, scope)]
+    for law in _laws(problem, scope):
+        teller.lines.append(("and  " if teller.lines else "try  ", *law))
     with suppress(NoValue):
         teller.tell(problem.claim, scope)
     story = tuple(teller.lines)
@@ -64,7 +73,8 @@ def explain(problem: Problem, scope: Scope, instances: Sequence[Values]) -> Coun
 
 def _function(node: lang.Unknown, weights: list, scope: Scope) -> Line:
     names = iter(("s", "t", "u", "v") if len(node.arguments) > 1 else ("t",))
-    parameters, flat = [], []
+    parameters: list[lang.Var] = []
+    flat: list[lang.Expr] = []
     for k, argument in enumerate(node.arguments):
         parameters.append(p := lang.Var(next(names, f"t_{{{k}}}"), *argument.shape))
         rows = as_rows(filled(p, scope))
@@ -177,13 +187,19 @@ class _Teller:
                     where,
                 )
             )
-        elif left != right and _digits(left) == _digits(right):
+        elif formula.op != "!=" and _look_alike(left, right) and all_zero(difference, scope) == NO:
             apart = Shown(exported(difference, formula.lhs.shape))
             self.lines.append(("they differ by ", apart))
 
     def _optimum(self, node: lang.Optimum, scope: Scope) -> None:
         land, point = Landscape(node, scope), claimed_point(node, scope)
         _, rival = judge_point(land, point)
+        if rival and land.program() is None:
+            # The rival is not the exact optimum, so any simpler one will do.
+            height = land.height(point)
+            for k, x in enumerate(rival):
+                options = ([*rival[:k], y, *rival[k + 1 :]] for y in simpler(x))
+                rival = next((r for r in options if land.beats(r, point, height)), rival)
         self._compare(land, point, rival, "gives ")
 
     def _compare(self, land: Landscape, point: list, rival: list | None, opening: str) -> None:
@@ -219,6 +235,10 @@ class _Teller:
                 return
 
 
-def _digits(value: Any) -> list[str]:
-    rows = value if isinstance(value, list) else [value]
-    return [number_text(x) for row in rows for x in (row if isinstance(row, list) else [row])]
+def _look_alike(first: Any, second: Any) -> bool:
+    """Whether two values agree in all the digits that are shown of an inexact number."""
+    if isinstance(first, list):
+        return all(map(_look_alike, first, second))
+    if isinstance(first, Fraction) and isinstance(second, Fraction):
+        return number_text(first) == number_text(second)
+    return leading_digits(first) == leading_digits(second)

@@ -32,7 +32,7 @@ from derivations.evaluate.scope import (
     shaped_like,
     slot,
 )
-from derivations.language import ONE, SCALAR, Expr
+from derivations.language import ONE, SCALAR, Expr, Formula
 
 #: How to compile each type of node. Other modules add formulas and expectations.
 RULES: dict[type, Callable[[Any], Compiled]] = {}
@@ -55,6 +55,8 @@ def compiled(node: lang.Node) -> Compiled:
     if build is None:
         return compiled(node.meaning())
     function = build(node)
+    if isinstance(node, lang.Optimum | lang.Quantifier):
+        return _remembered(node, function)
     if not isinstance(node, Expr) or isinstance(node, lang.Variable):
         return function
     costly = not node.is_scalar or isinstance(node, _WORTH_KEEPING) or _height(node) % 4 == 0
@@ -69,11 +71,11 @@ def _height(node: lang.Node) -> int:
     return 1 if isinstance(node, lang.Variable) else 1 + max(map(_height, node.children), default=0)
 
 
-def _remembered(node: Expr, function: Compiled) -> Compiled:
+def _remembered(node: lang.Node, function: Compiled) -> Compiled:
     """Computes again only when one of the node's own variables has a new value."""
     keys = [slot(v) for v in node.free if node.random or not v.random]
     read = itemgetter(*keys, keys[0]) if keys else lambda scope: ()
-    scalar = node.is_scalar
+    scalar = isinstance(node, Formula) or node.is_scalar
 
     def remembered(scope: Scope) -> Value:
         run, now = scope.run, read(scope)

@@ -21,6 +21,7 @@ from derivations.evaluate.scope import (
     PRECISIONS,
     UNKNOWN,
     UNLIKELY,
+    YES,
     Budget,
     OutOfSteps,
     Run,
@@ -35,6 +36,7 @@ from derivations.evaluate.values import exported, imported, is_sharp
 from derivations.language import Formula
 
 EVALUATION_STEPS = 200_000_000
+SEARCH_STEPS = 1_200_000
 SHRINKING_STEPS = 40_000
 
 
@@ -87,7 +89,7 @@ def evaluate(node: lang.Node, values: Mapping[Any, Any] | None = None) -> Any:
         try:
             value = _checked(node, scope)
             if isinstance(node, Formula):
-                if value != UNKNOWN or not scope.run.blurred:
+                if value in (YES, NO) or not scope.run.blurred or precision == PRECISIONS[-1]:
                     return True if value >= LIKELY else False if value == NO else None
             elif precision == PRECISIONS[-1] or is_sharp(value):
                 return exported(value, node.shape)
@@ -115,10 +117,14 @@ def examine(
     *,
     sizes_up_to: int | None = None,
     shrink: bool = True,
+    steps: int = SEARCH_STEPS,
 ) -> Finding:
-    """Tries the claim on instances that satisfy the givens. The result is repeatable."""
+    """Tries the claim on instances that satisfy the givens. The result is repeatable.
+
+    `steps` bounds the search for the first instances, where the givens are hard to meet.
+    """
     try:
-        search = Search(Problem(claim, given), 1_200_000, sizes_up_to)
+        search = Search(Problem(claim, given), steps, sizes_up_to)
         return _conclude(search, _instances(search, effort), shrink)
     except RecursionError:
         return Finding(reason="the claim is nested too deeply to evaluate")
@@ -131,7 +137,8 @@ def _instances(search: Search, effort: Effort) -> Iterator[Instance]:
     phases = [(search.finer(), 200_000)]
     if search.problem.variables or search.problem.keys:
         phases += [
-            (search.varied(100), 450_000),
+            (search.degenerate(), 100_000),
+            (search.varied(100), 900_000 if search.problem.optimises else 450_000),
             (search.sharpened(10), 250_000),
             (search.larger(), 500_000),
             (search.descended(2, 50), 200_000),
@@ -169,7 +176,7 @@ def _reason(search: Search) -> str:
         return "on some instances the claim seemed to fail, but a search alone cannot show that"
     if tally[UNKNOWN]:
         return "the givens can be met, but the claim could not be evaluated with certainty there"
-    if tally[TOO_COSTLY]:
+    if tally[TOO_COSTLY] * 2 > tally.total():
         return "the claim is too large to evaluate"
     obstacle = next((f for f, _ in search.obstacles.most_common() if f is not None), None)
     if obstacle in problem.checks:
@@ -192,7 +199,7 @@ def check_instance(claim: Formula, given: Sequence[Formula], values: Mapping[Any
     problem = Problem(claim, given, known)
     if problem.layout and any(slot(z) in known for z in problem.layout.variables):
         raise ValueError("a random variable takes no single value: give its moments as givens")
-    search = Search(problem, 1_200_000)
+    search = Search(problem, SEARCH_STEPS)
     complete = known.keys() >= {*problem.keys, *map(slot, (*problem.sizes, *problem.indices))}
     styles = cycle(("ones", "tiny", "small", "whole", "mixed", "aligned"))
     sizes = islice(search.small_sizes(), 1 if complete else 24)

@@ -26,6 +26,7 @@ from derivations.evaluate.expressions import (
     function_terms,
     whole,
 )
+from derivations.evaluate.implicit import degree, solved_for
 from derivations.evaluate.reals import NIL
 from derivations.evaluate.scope import (
     LIKELY,
@@ -61,6 +62,7 @@ class Contents(NamedTuple):
     functions: tuple[lang.Unknown, ...]
     averages: bool
     optimises: bool
+    transcendental: bool
     size: int
     #: That the entries named by number, such as the fifth, exist.
     places: tuple[Formula, ...]
@@ -75,6 +77,7 @@ def contents(node: Node) -> Contents:
         tuple(part for part in parts if isinstance(part, lang.Unknown)),
         any(part.averages for part in parts),
         any(isinstance(part, lang.Optimum | lang.SameOptima) for part in parts),
+        any(isinstance(p, lang.Func) and p.name not in ("abs", "sign", "sqrt") for p in parts),
         len(parts),
         tuple(
             position <= size
@@ -105,7 +108,10 @@ class Problem:
     def __init__(self, claim: Formula, given: Sequence[Formula], fixed: Collection[str] = ()):
         self.given = list(conjuncts(given))
         taken = {v.name for formula in (claim, *given) for v in formula.free}
+        #: The variables of the claim's outer "for all", which are searched like free ones.
+        self.opened: list[Variable] = []
         while isinstance(claim, lang.ForAll) and claim.variable.name not in taken:
+            self.opened.append(claim.variable)
             taken.add(claim.variable.name)
             claim = claim.body
         self.claim = claim
@@ -120,14 +126,18 @@ class Problem:
         self.indices = sorted(indices, key=lambda index: len(index.free))
 
         #: Givens of the form v = expression, which hold by construction.
-        self.definitions: dict[lang.Var, lang.Expr] = {}
+        self.definitions: dict[lang.Var, Node] = {}
         self._values: dict[str, Compiled] = {}
         checks = [formula for formula in self.given if not self._define(formula, fixed)]
+        #: For a variable that a transcendental equation fixes: where its free entries are kept.
+        self._starts: dict[lang.Var, lang.Var] = {}
+        checks = [formula for formula in checks if not self._define_implicitly(formula, fixed)]
         self.count_checks = [formula for formula in checks if is_about_counts(formula)]
         entries_named = (p for f in (*given, claim) for p in contents(f).places)
         self.count_checks += dict.fromkeys(entries_named)
         self.checks = sorted((f for f in checks if not is_about_counts(f)), key=self._turn)
         free = [v for v in self.variables if isinstance(v, lang.Var) and v not in self.definitions]
+        free += self._starts.values()
         self.layout = self._layout([v for v in free if v.random and self.averages])
         self.free = {slot(v): v for v in free if not (v.random and self.averages)}
         self._chancy = [v for v in self._in_order(self.definitions) if v.random and self.averages]
@@ -158,6 +168,31 @@ class Problem:
                 self.definitions[name], self._values[slot(name)] = body, compiled(body)
                 return True
         return False
+
+    def _define_implicitly(self, formula: Formula, fixed: Collection[str]) -> bool:
+        """Such an equation has no rational solutions to speak of, so it is solved on each use."""
+        if not isinstance(formula, lang.Rel) or formula.op != "=" or self.averages:
+            return False
+        behind = self._behind(formula)
+        trees = [formula, *(self.definitions[v] for v in behind if v in self.definitions)]
+        if not any(contents(tree).transcendental for tree in trees):
+            return False
+        taken = {*self.definitions, *(v for solved in self._starts for v in self._behind(solved))}
+        options = [
+            v
+            for v in behind
+            if type(v) is lang.Var and v not in taken and slot(v) not in fixed
+            if degree(formula, v, self.definitions) == 1
+            if formula.lhs.is_scalar or not v.is_scalar
+        ]
+        if not options:
+            return False
+        # A variable that no other given mentions is the safest to move.
+        name = min(options, key=lambda v: sum(v in other.free for other in self.given))
+        start = self._starts[name] = name.renamed(f"{name.name} start")
+        self.definitions[name] = lang.Items(formula, start)
+        self._values[slot(name)] = solved_for(formula, slot(name), slot(start))
+        return True
 
     def _behind(self, node: Node) -> list[Variable]:
         """The variables of a tree, and those that they are defined from."""

@@ -100,6 +100,9 @@ class Interval(Number):
             raise Unsure("a number is too large to work with")
         self.low, self.high, self.precision, self.square = low, high, precision, square
 
+    def __repr__(self) -> str:
+        return f"Interval({self.low}, {self.high})"
+
     def __add__(self, other: Scalar) -> Scalar:
         if level_of(other):
             return other + self

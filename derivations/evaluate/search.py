@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import cycle, islice, product
 from random import Random
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from derivations import language as lang
 from derivations.evaluate import edges
 from derivations.evaluate.construct import Builder
 from derivations.evaluate.draws import STYLES, Draws
-from derivations.evaluate.problem import UNDEFINED, UNFIT, Problem, is_about_counts
+from derivations.evaluate.problem import UNDEFINED, UNFIT, Problem, contents, is_about_counts
 from derivations.evaluate.scope import (
     LIKELY,
     NO,
@@ -33,7 +34,7 @@ from derivations.language import Formula
 TOO_COSTLY = -3
 ATTEMPT_STEPS = 150_000
 _FIRST_STYLES = ("generic", "whole", "fractions", "mixed", "generic", "aligned", "tiny", "mixed")
-_LARGER_SIZES = (4, 5, 6, 8, 10, 13, 17, 26, 37, 65, 101)
+_LARGER_SIZES = (4, 5, 6, 7, 8, 10, 13, 17, 26, 37, 65, 101, 257, 1001, 10_001)
 
 
 class Instance(NamedTuple):
@@ -100,7 +101,11 @@ class Search:
         self, values: Values, draws: Draws, frozen: Collection[str], wish: Sequence[Formula] = ()
     ) -> Instance:
         problem = self.problem
-        built = self.builder.satisfy(values, [*self.wanted, *wish], draws, frozen)
+        wanted = [*self.wanted, *wish]
+        if wish and problem.optimises and self.rng.random() < 0.5:
+            # Choose the point first, and fit the data so that it is the optimum.
+            wanted.sort(key=lambda formula: contents(formula).optimises)
+        built = self.builder.satisfy(values, wanted, draws, frozen)
         if built is None:
             self.obstacles[None if wish else self.builder.obstacle] += 1
             return Instance(UNFIT, values)
@@ -132,7 +137,8 @@ class Search:
 
     def small_sizes(self) -> Iterator[tuple[int, ...]]:
         """Sizes that the givens allow, without end: unequal ones first, then all small ones."""
-        count, found = len(self.problem.sizes), []
+        count = len(self.problem.sizes)
+        found: list[tuple[int, ...]] = []
         unequal = tuple(islice(cycle((3, 2, 4)), count))
         first = [unequal, tuple(islice(cycle((2, 3, 2)), count)), (2,) * count]
         small = list(islice(product((2, 3, 1), repeat=count), 81))
@@ -179,6 +185,13 @@ class Search:
             if self.tally[UNKNOWN] > 30 or self.tally[TOO_COSTLY] > 8:
                 return
 
+    def degenerate(self) -> Iterator[Instance]:
+        """The smallest sizes, with zeros and repeated entries."""
+        choices = islice(product((1, 2), repeat=len(self.problem.sizes)), 8)
+        allowed = [numbers for numbers in choices if self.allows(numbers)]
+        for style, numbers in product(("flat", "ones", "zeros", "flat", "bits", "flat"), allowed):
+            yield self.attempt(self.sizes(numbers), style)
+
     def varied(self, count: int) -> Iterator[Instance]:
         """Every style, with zeros, ties, low rank, and givens held with equality."""
         wishes = [*edges.premises(self.problem.claim), *edges.extremes(self.problem)]
@@ -205,9 +218,9 @@ class Search:
 
     def descended(self, starts: int, length: int) -> Iterator[Instance]:
         """For an inequality: walks from the tightest instances towards less slack."""
-        scored = []
+        scored: list[tuple[float, int, Values]] = []
         for values in list(self.agreed.values())[:40]:
-            slack = self._slack(self.limited(lambda values=values: self.judge(values)))
+            slack = self._slack(self.limited(partial(self.judge, values)))
             if slack is not None and slack > 0:
                 scored.append((slack, len(scored), values))
         for least, _, values in sorted(scored)[:starts]:
@@ -229,20 +242,22 @@ class Search:
         """Growing sizes, together and one at a time, for as long as they stay cheap."""
         count = len(self.problem.sizes)
         lanes = [range(count), *([k] for k in range(count) if count > 1)] if count else []
-        for n in _LARGER_SIZES:
+        ladder = set(_LARGER_SIZES) if self.problem.keys else {*range(4, 50), *_LARGER_SIZES}
+        styles = ("whole", "ones", "shaped", "sparse")[: 4 if self.problem.keys else 1]
+        for n in sorted(ladder):
             for lane in list(lanes):
                 numbers = [n if k in lane else 2 for k in range(count)]
-                before = self.steps
-                for style in ("whole", "ones", "shaped", "sparse") if self.allows(numbers) else ():
+                before, costly = self.steps, False
+                for style in styles if self.allows(numbers) else ():
                     instance = self.attempt(self.sizes(numbers), style)
                     yield instance
-                    if instance.truth == TOO_COSTLY:
+                    if costly := instance.truth == TOO_COSTLY:
                         break
-                if before - self.steps > 60_000 or self.steps <= 0:
+                if costly or before - self.steps > 60_000:
                     lanes.remove(lane)
 
     def finer(self) -> Iterator[Instance]:
         """The first instances again, where intervals could not separate the two sides."""
         for values in list(self.agreed.values())[:2] if self.tally[LIKELY] else ():
             if not self.problem.optimises:
-                yield self.limited(lambda values=values: self.judge(values, PRECISIONS[-1]))
+                yield self.limited(partial(self.judge, values, PRECISIONS[-1]))

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice, product
+from math import ceil, floor
 
 from derivations.evaluate import edges, linear
 from derivations.evaluate.equations import simplest_near
@@ -27,13 +29,24 @@ _SIMPLE = (NIL, UNIT, -UNIT, Q(2), HALF, Q(3), Q(-2))
 
 def cost(x: Scalar) -> int:
     """0 is simplest, then 1, -1, 2, 1/2, -2, 3, and so on."""
+    if type(x) is not Q:
+        return 60
     top, bottom = abs(x.numerator), x.denominator
     return int(min(top + 2 * bottom - 2, 10 + 2 * bit_size(x)) * 2 + 3 * (x < 0))
+
+
+def simpler(x: Scalar) -> list[Scalar]:
+    """Numbers to try in place of `x`, simplest first."""
+    near = [simplest_near(x, abs(x) / 10**k) for k in (1, 2, 4, 8) if x.denominator > 3]
+    found = {*_SIMPLE, Q(floor(x)), Q(ceil(x)), Q(round(x / 2)), -x, *near}
+    return sorted((y for y in found if cost(y) < cost(x)), key=lambda y: (cost(y), y))
 
 
 class Shrinker:
     def __init__(self, search: Search, found: Instance) -> None:
         self.search, self.problem, self.best = search, search.problem, found
+        assert found.scope is not None
+        self.precision = found.scope.run.precision
         wishes = edges.premises(self.problem.claim)
         self.wishes = [*wishes, *wishes, []]
 
@@ -74,7 +87,7 @@ class Shrinker:
         choices = islice(product(*(range(1, min(n, 3) + 1) for n in now)), 200)
         for numbers in sorted(map(list, choices), key=sum)[:12]:
             if numbers != now and self.search.allows(numbers):
-                styles = ("whole", "tiny") + ("mixed", "tiny") * (not self._is_generic)
+                styles = ("tiny", "whole") + ("ones", "mixed") * (not self._is_generic)
                 if found := next(self._attempts(numbers, styles), None):
                     self.best = found
                     return
@@ -82,7 +95,7 @@ class Shrinker:
     @property
     def _is_generic(self) -> bool:
         """Whether the claim failed at once, so that it should fail at once at any size it can."""
-        return not self.search.agreed
+        return not self.search.agreed and not self.problem.optimises
 
     def _crop(self) -> bool:
         """Drops the last or the first position along one size."""
@@ -90,7 +103,7 @@ class Shrinker:
         for k, last in product(range(len(now)), (True, False)):
             numbers = [n - (j == k) for j, n in enumerate(now)]
             if numbers[k] and self.search.allows(numbers):
-                found = self.search.limited(lambda n=numbers, last=last: self._cropped(n, last))
+                found = self.search.limited(partial(self._cropped, numbers, last))
                 if found.truth == NO:
                     self.best = found
                     return True
@@ -132,7 +145,7 @@ class Shrinker:
         search, values = self.search, {**self.best.values, key: value}
         if search.steps <= 0 or self.total(values) >= self.total(self.best.values):
             return False
-        found = search.limited(lambda: search.judge(values))
+        found = search.limited(lambda: search.judge(values, self.precision))
         if found.truth == UNFIT and len(self.problem.keys) > 1 and self.problem.is_tied(key):
             found = search.limited(lambda: search.fit(values, search.draws("tiny"), [key]), 4000)
         return self._offer(found)
@@ -140,6 +153,8 @@ class Shrinker:
     def _simplify(self, key: str) -> None:
         value = self.best.values[key]
         count = len(entries(value))
+        if not linear.is_rational(as_rows(value)):
+            return
         if count > 2:
             rows = as_rows(value)
             corner = [[Q(i == j) for j in range(len(rows[0]))] for i in range(len(rows))]
@@ -148,10 +163,7 @@ class Shrinker:
         for place in range(count):
             value = self.best.values[key]
             x = entries(value)[place]
-            near = [simplest_near(x, abs(x) / 10**k) for k in (1, 2, 4, 8) if x.denominator > 3]
-            for simpler in dict.fromkeys((*_SIMPLE, Q(round(x)), Q(round(x / 2)), -x, *near)):
-                if cost(simpler) < cost(x) and self._try(key, _with_entry(value, place, simpler)):
-                    break
+            any(self._try(key, _with_entry(value, place, y)) for y in simpler(x))
 
 
 def _with_entry(value: Value, place: int, x: Scalar) -> Value:

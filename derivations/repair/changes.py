@@ -1,0 +1,305 @@
+"""The small changes to one node that undo, or make, a typical slip."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from enum import StrEnum
+from fractions import Fraction
+from typing import NamedTuple
+
+from derivations import language as lang
+from derivations.language import ONE, Add, Div, Expr, Mul, Neg, Node, Pow, Transpose
+
+
+class Kind(StrEnum):
+    """In the order in which repairs are looked for."""
+
+    RELATION = "relation"
+    SIGN = "sign"
+    FACTOR = "factor"
+    TRANSPOSE = "transpose"
+    ORDER = "order"
+    POWER = "power"
+    INVERSE = "inverse"
+    LIMIT = "limit"
+    INDEX = "index"
+    SYMBOL = "symbol"
+    TERM = "term"
+
+
+class Site(NamedTuple):
+    node: Node
+    parent: Node | None
+    #: Argument positions, from the top of the formula.
+    path: tuple[int, ...]
+    #: The indices bound around the node.
+    indices: tuple[lang.Index, ...]
+
+
+class Stock(NamedTuple):
+    """What the whole formula offers to a change."""
+
+    sizes: Sequence[lang.Size]
+    symbols: Sequence[lang.Variable]
+
+
+Change = Callable[[Site, Stock], Iterator[Node]]
+_HOLDS_TERMS = (Add, lang.Rel, lang.Func, lang.Call, lang.Max, lang.Min, lang.Items)
+_REVERSED = {"<=": ">=", "<": ">", "preceq": "succeq", "prec": "succ"}
+_REVERSED |= {after: before for before, after in _REVERSED.items()}
+_LOOSER = {"<": "<=", ">": ">=", "prec": "preceq", "succ": "succeq"}
+_STRICTER = {after: before for before, after in _LOOSER.items()}
+
+
+def _factors(expr: Expr) -> list[Expr]:
+    return list(expr.args) if isinstance(expr, Mul) else [expr]
+
+
+def negated(expr: Expr) -> Expr:
+    if isinstance(expr, Neg):
+        return expr.arg
+    if isinstance(expr, Mul | Div) and isinstance(_factors(expr.args[0])[0], Neg):
+        return type(expr)(negated(expr.args[0]), *expr.args[1:])
+    return Neg(expr)
+
+
+def _without(factor: Expr, expr: Expr, *, below: bool) -> Expr | None:
+    """`expr` with `factor` cancelled from a numerator, or with `below`, from a denominator."""
+    if isinstance(expr, Neg):
+        inner = _without(factor, expr.arg, below=below)
+        return None if inner is None else Neg(inner)
+    if isinstance(expr, Mul):
+        for k, part in enumerate(expr.args):
+            if (rest := _without(factor, part, below=below)) is not None:
+                before, after = expr.args[:k], expr.args[k + 1 :]
+                if rest == Neg(ONE) and not before:
+                    return Neg(lang.multiply_all(after))
+                return lang.multiply_all([*before, *([] if rest == ONE else [rest]), *after])
+    if isinstance(expr, Div):
+        if not below:
+            top = _without(factor, expr.numerator, below=False)
+            return None if top is None else Div(top, expr.denominator)
+        if (bottom := _without(factor, expr.denominator, below=False)) is not None:
+            return expr.numerator if bottom == ONE else Div(expr.numerator, bottom)
+    if below:
+        return None
+    if isinstance(expr, lang.Num) and isinstance(factor, lang.Num):
+        quotient = expr.value / factor.value
+        return lang.as_expr(quotient) if quotient.denominator == 1 else None
+    return ONE if expr == factor else None
+
+
+def times(factor: Expr, expr: Expr) -> Expr:
+    """A multiple, written as its author would have: 2·(x/2) is x."""
+    if (cancelled := _without(factor, expr, below=True)) is not None:
+        return cancelled
+    if isinstance(expr, Neg):
+        return Neg(times(factor, expr.arg))
+    first, *rest = _factors(expr)
+    if isinstance(first, Div | Neg):
+        inner = times(factor, first.args[0])
+        return lang.multiply_all([type(first)(inner, *first.args[1:]), *rest])
+    if isinstance(first, lang.Num) and isinstance(factor, lang.Num):
+        return lang.multiply_all([lang.Num(first.value * factor.value), *rest])
+    if isinstance(first, lang.Num):
+        return lang.multiply_all([*([] if first == ONE else [first]), factor, *rest])
+    return Mul(factor, first, *rest)
+
+
+def over(factor: Expr, expr: Expr) -> Expr:
+    if (cancelled := _without(factor, expr, below=False)) is not None:
+        return cancelled
+    if isinstance(expr, Neg):
+        return Neg(over(factor, expr.arg))
+    first, *rest = _factors(expr)
+    if isinstance(first, Div):
+        return lang.multiply_all([Div(first.numerator, times(factor, first.denominator)), *rest])
+    if expr.is_scalar and not rest and not isinstance(expr, lang.Fold):
+        return Div(expr, factor)
+    return Mul(Div(ONE, factor), first, *rest)
+
+
+def scaled(ratio: Fraction, expr: Expr) -> Expr:
+    if abs(ratio.numerator) != 1:
+        expr = times(lang.Num(abs(ratio.numerator)), expr)
+    if ratio.denominator != 1:
+        expr = over(lang.Num(ratio.denominator), expr)
+    return negated(expr) if ratio < 0 else expr
+
+
+def _is_term(site: Site) -> bool:
+    node = site.node
+    if not isinstance(node, Expr) or node == lang.zero(node.shape):
+        return False
+    return isinstance(site.parent, _HOLDS_TERMS)
+
+
+def _sign(site: Site, stock: Stock) -> Iterator[Node]:
+    node = site.node
+    if _is_term(site) or (isinstance(node, Neg) and isinstance(site.parent, Neg)):
+        yield negated(node)
+    if isinstance(node, Add) and len(node.args) == 2 and isinstance(node.args[1], Neg):
+        yield node.args[1].arg - node.args[0]
+
+
+def _factor(site: Site, stock: Stock) -> Iterator[Node]:
+    if _is_term(site):
+        for factor in (lang.Num(2), *stock.sizes):
+            yield times(factor, site.node)
+            yield over(factor, site.node)
+
+
+def _transpose(site: Site, stock: Stock) -> Iterator[Node]:
+    node = site.node
+    if not isinstance(node, Expr) or not node.is_square or node.is_scalar:
+        return
+    if isinstance(node, Transpose):
+        yield node.arg
+    elif isinstance(site.parent, Transpose | lang.Trace | lang.Det):
+        return
+    elif isinstance(node, lang.Var | lang.Call | Pow) or isinstance(site.parent, lang.Rel):
+        yield node.T
+    if isinstance(node, lang.Var) and isinstance(site.parent, Mul):
+        yield Mul(Div(ONE, 2), node + node.T)
+
+
+def _order(site: Site, stock: Stock) -> Iterator[Node]:
+    if not isinstance(site.node, Mul):
+        return
+    factors = site.node.args
+    arrays = [k for k, factor in enumerate(factors) if not factor.is_scalar]
+    for place, k in enumerate(arrays):
+        for j in arrays[place + 1 : place + 3]:
+            first, second = factors[k], factors[j]
+            pairs: list[tuple[Expr, ...]] = [(second, first)]
+            if isinstance(first, Transpose) != isinstance(second, Transpose):
+                # uᵀAv for vᵀAu, and uvᵀ for vuᵀ.
+                pairs += [tuple(x.arg if isinstance(x, Transpose) else x.T for x in pairs[0])]
+            for left, right in pairs:
+                try:
+                    yield Mul(*factors[:k], left, *factors[k + 1 : j], right, *factors[j + 1 :])
+                except lang.ShapeError:
+                    continue
+
+
+def _relation(site: Site, stock: Stock) -> Iterator[Node]:
+    node = site.node
+    if isinstance(node, lang.Rel):
+        for table in (_LOOSER, _REVERSED, _STRICTER):
+            if node.op in table:
+                yield lang.Rel(table[node.op], node.lhs, node.rhs)
+    elif isinstance(node, lang.Optimum):
+        kinds = (lang.Minimiser, lang.Maximiser, lang.UniqueMinimiser, lang.UniqueMaximiser)
+        yield kinds[node.maximises + 2 * (not node.unique)](*node.args)
+        yield kinds[(not node.maximises) + 2 * node.unique](*node.args)
+
+
+def _power(site: Site, stock: Stock) -> Iterator[Node]:
+    node = site.node
+    if isinstance(node, Pow):
+        power = lang.constant_value(node.exponent)
+        for other in () if power is None or power.denominator != 1 else (power - 1, power + 1):
+            if other:
+                yield node.base if other == 1 else Pow(node.base, other)
+    elif isinstance(node, lang.Func) and node.name == "sqrt":
+        yield node.arg
+    elif isinstance(node, Expr) and node.is_scalar and not isinstance(site.parent, Pow):
+        named = (lang.Var, lang.Size, lang.Call, lang.Entry, lang.Norm, Add, lang.Expect)
+        if isinstance(node, named):
+            yield Pow(node, 2)
+
+
+def _inverse(site: Site, stock: Stock) -> Iterator[Node]:
+    node = site.node
+    if isinstance(node, Mul):
+        yield from _inverted_runs(node.args)
+    if isinstance(node, Pow) and lang.constant_value(node.exponent) == -1:
+        yield node.base
+    elif isinstance(node, Div):
+        yield node.denominator if node.numerator == ONE else Mul(*node.args)
+        if node.is_scalar and node.numerator != ONE:
+            yield Div(node.denominator, node.numerator)
+    elif isinstance(node, lang.Size) and isinstance(site.parent, Mul):
+        yield Div(ONE, node)
+    elif isinstance(site.parent, Pow):
+        return
+    elif type(node) is lang.Var and node.is_scalar:
+        yield Div(ONE, node)
+    elif isinstance(node, lang.Var | lang.Call | Add | Mul) and not node.is_scalar:
+        yield node.inv
+
+
+def _inverted_runs(factors: tuple[Expr, ...]) -> Iterator[Node]:
+    """XᵀX or XᵀWX inside a longer product, inverted."""
+    for start in range(len(factors)):
+        for end in range(start + 2, min(start + 3, len(factors)) + 1):
+            run = factors[start:end]
+            if all(ONE not in factor.shape for factor in run) and Mul(*run).is_square:
+                yield lang.multiply_all([*factors[:start], Mul(*run).inv, *factors[end:]])
+
+
+def _limit(site: Site, stock: Stock) -> Iterator[Node]:
+    node = site.node
+    if not isinstance(node, lang.Fold):
+        return
+    index, low, high = node.index, node.index.low, node.index.high
+    ranges = [(low + 1, high), (low, high - 1)]
+    ranges += [(low - 1, high), (ONE, high)] if low != ONE else []
+    if not isinstance(high, lang.Size):
+        ranges += [(low, high + 1), *((low, size) for size in stock.sizes)]
+    for ends in ranges:
+        moved = lang.Index(index.name, *ends)
+        yield type(node)(lang.substitute(node.body, {index: moved}), moved, node.skip)
+    if len(node.skip):
+        yield type(node)(node.body, index)
+    for other in _indices(site, stock) if not len(node.skip) else ():
+        if other.high == high and other.name != index.name:
+            yield type(node)(node.body, index, other)
+
+
+def _indices(site: Site, stock: Stock) -> list[lang.Index]:
+    return [*site.indices, *(v for v in stock.symbols if isinstance(v, lang.Index))]
+
+
+def _index(site: Site, stock: Stock) -> Iterator[Node]:
+    node = site.node
+    if not isinstance(node, lang.Entry):
+        return
+    if node.arg.is_square and node.row != node.column:
+        yield lang.Entry(node.arg, node.column, node.row)
+    for other in _indices(site, stock):
+        if other.high == node.arg.shape[0] and other != node.row:
+            yield lang.Entry(node.arg, other, node.column)
+        if other.high == node.arg.shape[1] and other != node.column:
+            yield lang.Entry(node.arg, node.row, other)
+
+
+def _symbol(site: Site, stock: Stock) -> Iterator[Node]:
+    node = site.node
+    if isinstance(node, lang.Var | lang.Size):
+        for other in stock.symbols:
+            if type(other) is type(node) and other.shape == node.shape and other != node:
+                yield other
+    if isinstance(node, lang.Size):
+        yield node - 1
+
+
+def _term(site: Site, stock: Stock) -> Iterator[Node]:
+    node = site.node
+    if isinstance(node, Add):
+        yield from (lang.add_all(node.args[:k] + node.args[k + 1 :]) for k in range(len(node.args)))
+
+
+CHANGES: dict[Kind, Change] = {
+    Kind.RELATION: _relation,
+    Kind.SIGN: _sign,
+    Kind.FACTOR: _factor,
+    Kind.TRANSPOSE: _transpose,
+    Kind.ORDER: _order,
+    Kind.POWER: _power,
+    Kind.INVERSE: _inverse,
+    Kind.LIMIT: _limit,
+    Kind.INDEX: _index,
+    Kind.SYMBOL: _symbol,
+    Kind.TERM: _term,
+}

@@ -1,0 +1,156 @@
+"""Every small edit of a formula, likeliest slips first."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from derivations import language as lang
+from derivations.language import Formula, Node
+from derivations.repair.changes import CHANGES, Kind, Site, Stock, over, times
+
+_SLIPS = {
+    Kind.SIGN: "a wrong sign",
+    Kind.FACTOR: "a wrong factor",
+    Kind.TRANSPOSE: "a wrong transpose",
+    Kind.ORDER: "factors in the wrong order",
+    Kind.RELATION: "the wrong relation",
+    Kind.POWER: "a wrong power",
+    Kind.INVERSE: "a missing or surplus inverse",
+    Kind.LIMIT: "a wrong range",
+    Kind.INDEX: "a wrong index",
+    Kind.SYMBOL: "a wrong symbol",
+    Kind.TERM: "a missing or surplus term",
+}
+_RELATIONS = {"<=": "≤", ">=": "≥", "preceq": "⪯", "prec": "≺", "succeq": "⪰", "succ": "≻"}
+
+
+@dataclass(frozen=True)
+class Edit:
+    """It unpacks as (description, kind, formula)."""
+
+    kind: Kind
+    #: The whole formula after the edit.
+    formula: Formula
+    before: Node
+    after: Node
+    #: Where `before` stands, as argument positions from the top.
+    path: tuple[int, ...]
+    #: Whether every `before` under `path` is replaced.
+    throughout: bool = False
+
+    @property
+    def slip(self) -> str:
+        """What kind of mistake this edit makes or undoes, such as "a wrong sign"."""
+        return _SLIPS[self.kind]
+
+    @property
+    def description(self) -> str:
+        """Such as "with mλ in place of λ"."""
+        return f"with {self._name(self.after)} in place of {self._name(self.before)}"
+
+    def _name(self, node: Node) -> str:
+        if isinstance(node, lang.Rel):
+            return _RELATIONS.get(node.op, node.op)
+        if isinstance(node, lang.Optimum):
+            sense = "maximiser" if node.maximises else "minimiser"
+            return f"“{'the only' if node.unique else 'a'} {sense}”"
+        return str(node)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.description, self.kind, self.formula))
+
+
+def _open_positions(node: Node) -> Sequence[int]:
+    """The arguments that may be edited, conclusions first. Definitions and indices stay."""
+    if isinstance(node, lang.Rel):
+        return (2, 1)
+    if isinstance(node, lang.Optimum):
+        return (2, 0, 3)
+    if isinstance(node, lang.Implies | lang.Iff | lang.SameOptima):
+        return (1, 0)
+    if isinstance(node, lang.Call | lang.Unknown | lang.Func | lang.Normal):
+        return range(1, len(node.args))
+    if node.binds is not None:
+        return node.scoped
+    if isinstance(node, lang.Entry | lang.Row | lang.Column | lang.Norm):
+        return (0,)
+    if isinstance(node, lang.Pow):
+        return (0,) if lang.constant_value(node.exponent) is not None else (0, 1)
+    closed = (lang.Variable, lang.Num, lang.Zero, lang.Ones, lang.Identity, lang.Unit, lang.Delta)
+    return () if isinstance(node, (*closed, lang.Independent)) else range(len(node.args))
+
+
+def sites(top: Site) -> list[Site]:
+    """Outer places before inner ones."""
+    found = [top]
+    for node, _, path, indices in found:
+        inner = (*indices, *(v for v in node.bound if isinstance(v, lang.Index)))
+        found += [Site(node.args[k], node, (*path, k), inner) for k in _open_positions(node)]
+    return found
+
+
+def replaced(node: Any, path: Sequence[int], new: Node) -> Any:
+    if not path:
+        return new
+    k = path[0]
+    return type(node)(*node.args[:k], replaced(node.args[k], path[1:], new), *node.args[k + 1 :])
+
+
+def _regions(formula: Formula) -> list[list[Site]]:
+    """The places of the side that is derived, and then those of the side that it comes from."""
+    everywhere = sites(Site(formula, None, (), ()))
+    if not isinstance(formula, lang.Rel | lang.Optimum | lang.Implies | lang.Iff):
+        return [everywhere]
+    first = _open_positions(formula)[0]
+    derived = [site for site in everywhere if site.path[:1] in ((), (first,))]
+    return [derived, [site for site in everywhere if site.path[:1] not in ((), (first,))]]
+
+
+def edits(formula: Formula, beside: Sequence[Formula] = ()) -> Iterator[Edit]:
+    """Each well-shaped formula that is one small edit away, once.
+
+    The symbols of `beside`, such as the givens, may be brought in.
+    """
+    free = formula.free.union(*(other.free for other in beside))
+    symbols = sorted(free, key=lambda variable: (variable.name, hash(variable)))
+    stock = Stock([v for v in symbols if isinstance(v, lang.Size)], symbols)
+    seen: set[Node] = {formula}
+    for region in _regions(formula):
+        for edit in _region_edits(formula, region, stock):
+            if edit.formula not in seen:
+                seen.add(edit.formula)
+                yield edit
+
+
+def _region_edits(formula: Formula, region: list[Site], stock: Stock) -> Iterator[Edit]:
+    for kind, change in CHANGES.items():
+        if kind is Kind.FACTOR:
+            yield from _rescaled_symbols(formula, region, stock)
+        for site in region:
+            with suppress(lang.ShapeError):
+                for new in change(site, stock):
+                    if getattr(new, "shape", None) == getattr(site.node, "shape", None):
+                        yield Edit(
+                            kind, replaced(formula, site.path, new), site.node, new, site.path
+                        )
+
+
+def _rescaled_symbols(formula: Formula, region: list[Site], stock: Stock) -> Iterator[Edit]:
+    """A scalar that occurs more than once on a side, scaled at every occurrence."""
+    side = next((site for site in region if isinstance(site.node, lang.Expr)), None)
+    if side is None:
+        return
+    inside = [site.node for site in region if site.path[: len(side.path)] == side.path]
+    scalings: tuple[Callable[[lang.Expr, lang.Expr], lang.Expr], ...] = (times, over)
+    for symbol in stock.symbols:
+        if type(symbol) is not lang.Var or not symbol.is_scalar or inside.count(symbol) < 2:
+            continue
+        for factor in (*stock.sizes, lang.Num(2)):
+            for new in (scale(factor, symbol) for scale in scalings):
+                with suppress(lang.ShapeError):
+                    whole = lang.substitute(side.node, {symbol: new})
+                    edited = replaced(formula, side.path, whole)
+                    yield Edit(Kind.FACTOR, edited, symbol, new, side.path, throughout=True)

@@ -1,0 +1,141 @@
+"""Finds the proved variants of a refuted claim."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice
+
+from derivations import language as lang
+from derivations.evaluate import Counterexample, Effort, Finding, Replay, examine
+from derivations.language import Formula
+from derivations.repair.assumptions import Assumption, assumptions
+from derivations.repair.changes import Kind, scaled
+from derivations.repair.editing import Edit, edits, replaced
+from derivations.verdict import Repair, Result, Verdict
+
+Decide = Callable[[Formula, Sequence[Formula]], Result]
+
+MOST_EDITS, MOST_ASSUMPTIONS, MOST_PROOFS, MOST_NODES = 250, 40, 4, 400
+MOST_GLANCES, GLANCE_STEPS = 12, 50_000
+_ORDERS = ("<=", ">=", "<", ">")
+
+
+def find_repairs(
+    claim: Formula,
+    given: Sequence[Formula],
+    decide: Decide,
+    counterexample: Counterexample | None = None,
+) -> tuple[Repair, ...]:
+    """At most one edit and one more assumption, each of which `decide` has proved to be enough.
+
+    Passing the claim's counterexample saves finding it again.
+    """
+    if next(islice(claim.walk(), MOST_NODES, None), None) is not None:
+        return ()
+    counterexample = counterexample or examine(claim, given, shrink=False).counterexample
+    if counterexample is None:
+        return ()
+    finder = _Finder(claim, tuple(given), decide, Replay(claim, given, counterexample))
+    return tuple(chain(islice(finder.assumed(), 1), islice(finder.edited(), 1)))
+
+
+def _glance(claim: Formula, given: Sequence[Formula], effort: Effort = Effort.QUICK) -> Finding:
+    return examine(claim, given, effort, shrink=False, steps=GLANCE_STEPS)
+
+
+def _fails(claim: Formula, given: Sequence[Formula]) -> bool:
+    return _glance(claim, given).counterexample is not None
+
+
+def _restates(assumption: Formula, claim: Formula) -> bool:
+    if isinstance(claim, lang.Rel) and isinstance(assumption, lang.Rel):
+        return {claim.lhs, claim.rhs} == {assumption.lhs, assumption.rhs}
+    return lang.alike(assumption, claim)
+
+
+class _Finder:
+    def __init__(
+        self, claim: Formula, given: tuple[Formula, ...], decide: Decide, replay: Replay
+    ) -> None:
+        self.claim, self.given, self.decide, self.replay = claim, given, decide, replay
+        self.proofs_left, self.glances_left = MOST_PROOFS, MOST_GLANCES
+
+    def _is_proved(self, claim: Formula, given: Sequence[Formula]) -> bool:
+        self.proofs_left -= 1
+        return self.decide(claim, given).verdict == Verdict.PROVED
+
+    def _is_plausible(self, claim: Formula, given: Sequence[Formula]) -> bool:
+        self.glances_left -= 1
+        return _glance(claim, given).supports
+
+    def edited(self) -> Iterator[Repair]:
+        self.glances_left = MOST_GLANCES
+        for edit in islice(chain(self._rescaled(), edits(self.claim, self.given)), MOST_EDITS):
+            if self.proofs_left <= 0 or self.glances_left <= 0 or self.replay.spent:
+                return
+            new = edit.formula
+            if (
+                self.replay.survives(new)
+                and self._is_plausible(new, self.given)
+                and not self._is_empty(edit)
+                and self._is_proved(new, self.given)
+            ):
+                yield Repair(f"{edit.slip}: it holds {edit.description}", new)
+
+    def _rescaled(self) -> Iterator[Edit]:
+        """The right side times whatever small fraction the counterexample shows to be missing."""
+        claim = self.claim
+        if isinstance(claim, lang.Rel) and claim.op == "=":
+            ratio = self.replay.ratio(claim.lhs, claim.rhs)
+            if ratio is not None and abs(ratio) != 1:
+                new = scaled(ratio, claim.rhs)
+                yield Edit(Kind.FACTOR, replaced(claim, (2,), new), claim.rhs, new, (2,))
+
+    def _is_empty(self, edit: Edit) -> bool:
+        """Whether the edit succeeds only by making the claim say nothing."""
+        new = edit.formula
+        if isinstance(new, lang.Implies | lang.Iff):
+            never = not _glance(new.args[0], [*self.given, new.args[0]], Effort.WITNESS).agreeing
+            return never or lang.alike(*new.args)
+        if isinstance(new, lang.SameOptima):
+            return lang.alike(new.first, new.second)
+        if not isinstance(new, lang.Rel):
+            return False
+        if lang.alike(new.lhs, new.rhs):
+            return True
+        if edit.kind is Kind.RELATION:
+            return False
+        sides = [side for side in (new.lhs, new.rhs) if lang.zero(side.shape) != side]
+        if len(sides) == 2 and not _fails(lang.Eq(new.lhs, 0), self.given):
+            return True
+        if new.op in _ORDERS and len(sides) == 2:
+            # Any bound can be made true by loosening it; a repaired one should be reached.
+            reached = [*self.given, lang.Ne(new.lhs, 0), lang.Eq(new.lhs, new.rhs)]
+            return not _glance(new, reached, Effort.WITNESS).agreeing
+        return new.op != "=" and len(sides) == 2 and edit.kind in (Kind.SIGN, Kind.TERM)
+
+    def assumed(self) -> Iterator[Repair]:
+        for assumption in islice(assumptions(self.claim, self.given), MOST_ASSUMPTIONS):
+            if self.proofs_left <= MOST_PROOFS // 2 or self.glances_left <= 0 or self.replay.spent:
+                return
+            if _restates(assumption.formula, self.claim):
+                # Those that come later are only stronger ways to assume the claim.
+                return
+            more = (*self.given, assumption.formula)
+            if (
+                self.replay.is_excluded_by(assumption.formula)
+                and self._is_plausible(self.claim, more)
+                and not self._is_collapsing(assumption, more)
+                and self._is_proved(self.claim, more)
+            ):
+                words = f"a missing assumption: it holds if {assumption.description}"
+                yield Repair(words, self.claim, assumption.formula)
+
+    def _is_collapsing(self, assumption: Assumption, more: Sequence[Formula]) -> bool:
+        """Whether the assumption leaves only zeros or one entry."""
+        claim, formula = self.claim, assumption.formula
+        forced = [lang.Eq(v, 0) for v in formula.free if isinstance(v, lang.Var)]
+        forced += [lang.Eq(v, 1) for v in formula.free if isinstance(v, lang.Size)]
+        if isinstance(claim, lang.Rel) and lang.zero(claim.lhs.shape) not in claim.args:
+            forced.append(lang.Eq(claim.lhs, 0))
+        return not all(_fails(fact, more) for fact in forced)
