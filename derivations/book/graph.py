@@ -69,5 +69,6 @@ def graph_svg(book: Book, address: str = "{}.html") -> str:
             f'<rect x="{left}" y="{row * _ROW + 3}" width="{_BOX}" height="{_ROW - 6}" rx="4"/>'
             f'<text x="{left + 8}" y="{row * _ROW + 18}">{escape(shown)}</text></a></g>'
         )
-    size = f'width="{left + _BOX + 2}" height="{(len(rows) + len(headings)) * _ROW}"'
+    width, height = left + _BOX + 2, (len(rows) + len(headings)) * _ROW
+    size = f'width="{width}" height="{height}" viewBox="0 0 {width} {height}"'
     return "\n".join([f'<div class="graph"><svg {size}>{_ARROW}', *parts, "</svg></div>"])

@@ -142,7 +142,7 @@ def _parts(items: list[_Group | str], limit: float) -> Parts:
         end += 2
     factors = [part for part in (items[:k], items[k:end], items[end:]) if _width(part)]
     if size < limit and len(factors) > 1 and min(map(_width, factors)) > 2.5:
-        return [_parts(factors[0], limit), *(_parts([r"\cdot ", *f], limit) for f in factors[1:])]
+        return [_parts(factor, limit) for factor in factors]
     # \left and \right cannot span lines.
     opening = _source(items[:k]) + group.opening.replace(r"\left", r"\biggl")
     closing = group.closing.replace(r"\right", r"\biggr") + _source(items[k + 1 :])
@@ -188,7 +188,5 @@ def lines(latex: str, limit: float) -> list[str]:
 def spaced(part: str) -> str:
     """A part that starts with a sign, with the space that the sign has in the middle of a line."""
     return (
-        "{}" + part
-        if re.match(r"[-+=<>]|\\(cdot|implies|iff|[lgn]e|in|sim|succ|prec)", part)
-        else part
+        "{}" + part if re.match(r"[-+=<>]|\\(implies|iff|[lgn]e|in|sim|succ|prec)", part) else part
     )

@@ -34,6 +34,8 @@ class Link:
     """A mention of another result."""
 
     id: str
+    #: Whether its number will do in place of its title.
+    brief: bool = False
 
 
 @dataclass(frozen=True)

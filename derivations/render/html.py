@@ -6,6 +6,7 @@ the directory that the page is told of.
 
 from __future__ import annotations
 
+import re
 from functools import cache
 from html import escape
 from typing import Any
@@ -23,6 +24,7 @@ from derivations.render.document import (
     Math,
     Paragraph,
     Picture,
+    Prose,
     Steps,
     Table,
     Target,
@@ -33,17 +35,14 @@ from derivations.render.outline import outline
 from derivations.render.writer import Writer
 
 ASSET_FILES = (*MATH_FILES, ASSETS / "book.css", ASSETS / "figures.js")
+_BEFORE_PUNCTUATION = re.compile(r"<math>(?:(?!</math>).)*</math>[-.,;:)]+")
 _PHONE = 13  # ems: what fits beside a step's number on a narrow screen
 
 
 def _parts_html(parts: Parts, style: str) -> str:
     if isinstance(parts, str):
         return to_mathml(style + spaced(parts))
-    return (
-        '<span class="parts">'
-        + "<wbr>".join(_parts_html(part, style) for part in parts)
-        + "</span>"
-    )
+    return '<span class="parts">' + "".join(_parts_html(part, style) for part in parts) + "</span>"
 
 
 def formula_html(latex: str, display: bool = True) -> str:
@@ -60,6 +59,10 @@ class HtmlWriter(Writer):
         """`address` makes a link from the anchor of a target."""
         super().__init__(targets)
         self.address = address
+
+    def prose(self, prose: Prose) -> str:
+        # A browser would start a line with the comma that follows a formula.
+        return _BEFORE_PUNCTUATION.sub(r'<span class="tied">\g<0></span>', super().prose(prose))
 
     def escape(self, text: str) -> str:
         return escape(text)

@@ -38,6 +38,8 @@ def try_mathml(latex: str, display: bool = False) -> str | None:
     """A `<math>` element, or None if `latex` cannot be typeset. Its text is escaped."""
     if len(latex) > _LONGEST or len(re.findall(r"[\\{^_]", latex)) > _MOST_MACROS_AND_GROUPS:
         return None
+    latex = latex.replace(r"\begin{smallmatrix}", r"\begin{subarray}{cccccccc}")
+    latex = latex.replace(r"\end{smallmatrix}", r"\end{subarray}")
     try:
         mathml = _converter().convert_with_local_state(latex, displaystyle=display)
     except (LatexError, UnicodeError):

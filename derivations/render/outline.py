@@ -78,7 +78,11 @@ def _reason(step: Step) -> list[Span]:
         why = f"{lead} {why}"
     spans: list[Span] = list(with_maths(why or lead))
     if step.cites:
-        spans += [" By " if spans else "By ", *joined(map(Link, step.cites)), "."]
+        spans += [
+            " By " if spans else "By ",
+            *joined(Link(id, brief=True) for id in step.cites),
+            ".",
+        ]
     return spans
 
 

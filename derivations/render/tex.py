@@ -82,6 +82,9 @@ class TexWriter(PlainTexWriter):
             return super().link(target)
         return rf"\DerivedLink{{{target.anchor}}}{{{self.title(target.title)}}}"
 
+    def brief_link(self, target: Target) -> str:
+        return rf"\DerivedCite{{{target.anchor}}}{{{self.title(target.title)}}}"
+
     def paragraph(self, block: Paragraph) -> str:
         # A label with little after it introduces what follows, and must stay with it.
         macro = "DerivedLead" if block.label == "Derivation." else "DerivedText"

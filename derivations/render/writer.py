@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from dataclasses import replace
 
 from derivations.render.document import (
     Block,
@@ -43,8 +44,13 @@ class Writer(ABC):
             return self.math(span)
         if isinstance(span, Link):
             target = self.targets.get(span.id)
-            return self.link(target) if target else self.code(span.id)
+            if target is None:
+                return self.code(span.id)
+            return self.brief_link(target) if span.brief and target.number else self.link(target)
         return self.code(span.text) if isinstance(span, Code) else self.escape(span)
+
+    def brief_link(self, target: Target) -> str:
+        return self.link(replace(target, title=f"Result {target.number}"))
 
     @abstractmethod
     def escape(self, text: str) -> str: ...

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure as Canvas
 
 from derivations.render.figures.plot import Axis, Mark, Panel, Plot, tick_label
 
-_WIDTH = 6.1  # inches: the book's text width
+_WIDTH = 6.05  # inches: just inside the book's text width
 _STYLE: dict[Any, Any] = {
     "font.size": 7.5,
     "axes.titlesize": 8,
