@@ -1,0 +1,319 @@
+"""Tokens to syntax trees: numbers, symbols with their scripts, brackets and matrices."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+
+from derivations.latex import vocabulary as known
+from derivations.latex.cursor import Cursor
+from derivations.latex.ellipsis import grid
+from derivations.latex.errors import DEEPEST, MOST_DIGITS, Unread
+from derivations.latex.layout import rows_of, split, trimmed
+from derivations.latex.syntax import NOTHING, Name, Tree, number
+from derivations.latex.tokens import Token, bracket_step, connective
+
+_TRANSPOSES = ("T", r"\top")
+_MARKS = ("*", "+", "-", r"\dagger", r"\perp", "**")
+_MATRICES = ("matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "smallmatrix", "array")
+
+
+def _written(tokens: list[Token]) -> str:
+    return "".join(token.text for token in tokens if token.text not in "{}")
+
+
+class AtomParser(Cursor, ABC):
+    @abstractmethod
+    def expression(self) -> Tree: ...
+
+    @abstractmethod
+    def items(self) -> list[Tree]:
+        """All that is left, as expressions and relations between commas."""
+
+    @abstractmethod
+    def statement(self) -> Tree: ...
+
+    def whole_expression(self) -> Tree:
+        tree = self.expression()
+        self.finish()
+        return tree
+
+    def atom(self) -> Tree:
+        token = self.next
+        if token.kind == "digit" or (self.sees(".") and self.peek().kind == "digit"):
+            return self.number()
+        if token.kind in ("letter", "word"):
+            self.take()
+            name = Name(token.text, token.style)
+            return Tree("symbol", name=name, span=self.since(token))
+        if token.kind == "begin":
+            return self.environment()
+        if token.kind != "op":
+            raise self.error()
+        if token.text in known.OPENERS:
+            return self.brackets()
+        if token.text in ("|", r"\|"):
+            return self.between_bars()
+        if token.text in known.ACCENTS:
+            self.take()
+            return _accented(
+                self.within(self.argument()).whole_expression(), token, self.since(token)
+            )
+        if token.text in (r"\frac", r"\binom"):
+            self.take()
+            parts = [self.within(self.argument()).whole_expression() for _ in range(2)]
+            return Tree(token.text[1:], parts, span=self.since(token))
+        if token.text == r"\sqrt":
+            self.take()
+            degree = self.within(self.enclosed()).whole_expression() if self.sees("[") else NOTHING
+            operand = self.within(self.argument()).whole_expression()
+            return Tree("root", [operand, degree], span=self.since(token))
+        kind = {r"\dots": "dots", r"\infty": "infinity", "?": "blank"}.get(token.text)
+        if kind is None and not (token.text == r"\cdot" and self.peek().kind == "stop"):
+            raise self.error()
+        while self.take().text == self.next.text == r"\dots":
+            pass
+        return Tree(kind or "blank", span=self.since(token))
+
+    def number(self) -> Tree:
+        first = self.next
+        if first.style in ("bold", "bb") and first.text in "01":
+            self.take()
+            return Tree("symbol", name=Name(first.text, "bold"), span=self.since(first))
+        digits = ""
+        while self.next.kind == "digit" or (
+            self.sees(".") and self.peek().kind == "digit" and "." not in digits
+        ):
+            if digits and self.next.start > self.tokens[self.at - 1].end + 2:
+                break
+            if digits and self.source[self.tokens[self.at - 1].end : self.next.start].isspace():
+                raise self.error("two numbers stand side by side: put \\cdot between them")
+            digits += self.take().text
+        if len(digits) > MOST_DIGITS:
+            raise self.error(f"a number may have at most {MOST_DIGITS} digits", first)
+        tree = Tree("number", text=digits, span=self.since(first))
+        return Tree("frac", [tree, number(100)]) if self.accept(r"\%") else tree
+
+    def brackets(self) -> Tree:
+        first = self.next
+        if first.text == r"\{" and self.peek().kind == "begin" and self.peek().text[1:] != "matrix":
+            self.take()
+            tree = self.cases(self.enclosed(), first)
+            self.accept(r"\}")
+            return tree
+        inner = self.enclosed()
+        closer, span = self.tokens[self.at - 1].text, self.since(first)
+        items = self.within(inner).items() if inner else []
+        if closer != known.OPENERS[first.text]:
+            if len(items) != 2:
+                raise self.error("this bracket is closed by one of another kind", first)
+            return Tree("interval", items, first.text + closer, span=span)
+        if first.text in (r"\langle", r"\lfloor", r"\lceil"):
+            return Tree("inner" if first.text == r"\langle" else "rounded", items, span=span)
+        if len(items) == 1 and items[0].kind == "matrix":
+            return items[0]
+        lines = split(inner, lambda token: token.text == ";")
+        if len(lines) > 1 and self.tokens[self.at - len(inner) - 3].kind not in ("letter", "word"):
+            rows = [self.within(line).items() for line in lines]
+            return (
+                Tree("matrix", grid(rows), span=span)
+                if first.text == "["
+                else Tree("group", items, ";", span=span)
+            )
+        return Tree("group", items, first.text, span=span)
+
+    def between_bars(self) -> Tree:
+        first = self.take()
+        self.bars.append(first.text)
+        inner = self.expression()
+        if not self.accept(self.bars.pop()):
+            raise self.error("this bar is never closed", first)
+        if first.text == "|":
+            return Tree("abs", [inner], span=self.since(first))
+        lower, upper = self.raw_scripts()
+        kind = _written(lower).replace(r"\ell_", "").replace("L_", "")
+        plain = kind in ("", "0", "1", "2", "F", "Fro", "1,1", "max", r"\infty", "*", "op")
+        weight = [] if plain else [self.within(lower).label_or_expression()]
+        tree = Tree("norm", [inner, *weight], kind if plain else "", span=self.since(first))
+        return self.raised(tree, upper, first) if upper else tree
+
+    def environment(self) -> Tree:
+        first = self.next
+        inner = self.enclosed()
+        if first.text in ("cases", "dcases"):
+            return self.cases(inner, first)
+        if first.text not in _MATRICES:
+            raise self.error(f"the environment {first.text} is not known here", first)
+        rows = [
+            [self.within(cell).whole_expression() if cell else NOTHING for cell in map(_cell, row)]
+            for row in rows_of(inner)
+        ]
+        tree = Tree("matrix", grid(rows), span=self.since(first))
+        return (
+            Tree("function", [NOTHING, NOTHING, tree], "det") if first.text == "vmatrix" else tree
+        )
+
+    def cases(self, inner: list[Token], first: Token) -> Tree:
+        branches = []
+        for cells in rows_of(inner):
+            row = [t for cell in cells for t in (*cell, first._replace(kind="gap", text=""))]
+            while row and row[0].kind == "gap":
+                row.pop(0)
+            reader = self.within(trimmed(row))
+            value = reader.expression()
+            while reader.sees(",", ";", ":") or reader.next.kind == "gap":
+                reader.take()
+            role = connective(reader.next)
+            if role in ("if", "for", "where", "otherwise"):
+                reader.take()
+            while reader.next.kind == "gap":
+                reader.take()
+            guard = NOTHING if role == "otherwise" else reader.statement()
+            branches.append(Tree("list", [value, guard]))
+        return Tree("cases", branches, span=self.since(first))
+
+    def raw_scripts(self) -> tuple[list[Token], list[Token]]:
+        """The tokens of a subscript and a superscript, in either order."""
+        found: dict[str, list[Token]] = {}
+        while self.sees("_", "^") and self.next.text not in found:
+            mark = self.take().text
+            found[mark] = self.script()
+        return found.get("_", []), found.get("^", [])
+
+    def script(self) -> list[Token]:
+        if self.sees("-") and self.peek().text == "1":
+            return [self.take(), self.take()]
+        if self.sees(r"\frac"):
+            mark = self.at
+            self.take(), self.argument(), self.argument()
+            return self.tokens[mark : self.at]
+        braced, tokens = self.sees("{"), self.argument()
+        last = tokens[-1] if tokens else self.next
+        runs_on = last.kind == self.next.kind == "digit" and last.end == self.next.start
+        if runs_on and not braced and last.end - last.start == 1:
+            raise self.error("only the first digit is in the script: put braces around the number")
+        return tokens
+
+    def postfixed(self, tree: Tree) -> Tree:
+        first = Token("", "", tree.start, tree.end)
+        for _ in range(DEEPEST):
+            if self.accept("'"):
+                tree = Tree("prime", [tree], span=self.since(first))
+            elif self.sees("_", "^"):
+                lower, upper = self.raw_scripts()
+                tree = self.scripted(tree, lower, upper, first)
+            elif (self.sees("(") and _may_be_called(tree)) or (self.sees("[") and tree.name.is_word):
+                group = self.brackets()
+                if group.kind != "group":
+                    return Tree("product", [tree, self.postfixed(group)])
+                tree = Tree("apply", [tree, *group.parts], group.text, span=self.since(first))
+            elif self.accept("!"):
+                tree = Tree("factorial", [tree], span=self.since(first))
+            else:
+                return tree
+        raise self.error(f"the formula is nested more than {DEEPEST} deep")
+
+    def scripted(self, tree: Tree, lower: list[Token], upper: list[Token], first: Token) -> Tree:
+        if tree.kind == "group" and tree.text == "{" and len(tree.parts) == 1:
+            if tree[0].kind == "sum":
+                raise self.error("these braces do not show: write brackets", first)
+            if tree[0].kind != "product":
+                tree = tree[0]
+        if lower and any(token.text == "=" for token in lower) and tree.kind == "group":
+            ends = [Tree("list", self.within(end).items() if end else []) for end in (lower, upper)]
+            return Tree("family", [tree, *ends], span=self.since(first))
+        if lower:
+            tree = _lowered(tree, self.subscripts(lower), self.since(first))
+        return self.raised(tree, upper, first) if upper else tree
+
+    def subscripts(self, tokens: list[Token]) -> list[Tree]:
+        """ij is two subscripts, and so is i,j+1."""
+        tokens = [token._replace(style="") for token in tokens if token.kind != "gap"]
+        runs = split(tokens, lambda token: token.text == ",")
+        if len(runs) == 1 and all(
+            t.kind in ("letter", "digit") or t.text in (r"\cdot", ":") for t in tokens
+        ):
+            runs = [[token] for token in tokens]
+        return [self.within(run).label_or_expression() for run in runs]
+
+    def label_or_expression(self) -> Tree:
+        tokens, span = self.tokens[:-1], (self.next.start, self.tokens[-1].end)
+        if _written(tokens) in (":", r"\cdot", "*") and len(tokens) == 1:
+            return Tree("all", text=tokens[0].text, span=span)
+        if not any(token.kind in ("word", "prose") for token in tokens):
+            try:
+                return self.whole_expression()
+            except Unread:
+                if any(token.kind == "unknown" for token in tokens) or self.depth >= DEEPEST:
+                    raise
+        spelled = (Name(t.text).latex if t.kind in ("word", "prose") else t.text for t in tokens)
+        return Tree("label", text=" ".join(spelled), span=span)
+
+    def raised(self, tree: Tree, upper: list[Token], first: Token) -> Tree:
+        written, span = _written(upper), self.since(first)
+        if written in _TRANSPOSES:
+            return Tree("transpose", [tree], written, span=span)
+        if written in ("-T", r"-\top"):
+            inverse = Tree("power", [tree, Tree("minus", [number(1)])], span=span)
+            return Tree("transpose", [inverse], span=span)
+        if written.replace(r"\prime", "'").strip("'") == "":
+            for _ in upper:
+                tree = Tree("prime", [tree], span=span)
+            return tree
+        if len(upper) > 1 and upper[-1].text in _TRANSPOSES and upper[-2].text in ")*":
+            return Tree("transpose", [self.raised(tree, upper[:-1], first)], span=span)
+        if tree.kind == "symbol" and not tree.name.upper:
+            worded = (
+                all(t.kind in ("word", "prose") for t in upper) and written not in known.FUNCTIONS
+            )
+            if written in _MARKS or worded:
+                mark = Name(written).latex if worded else written
+                return Tree("symbol", tree.parts, tree.text, tree.name._replace(upper=mark), span)
+            steps = [bracket_step(token) for token in upper]
+            wrapped = upper[0].text in "([" and all(sum(steps[:k]) for k in range(1, len(upper)))
+            exponential = (tree.name.letter == "e" and len(upper) > 3) or tree.name.font == "bb"
+            if wrapped and not tree.text and upper[1].text != "-" and not exponential:
+                above = self.within(upper[1:-1]).label_or_expression()
+                if _is_position(above):
+                    return Tree("symbol", [above, *tree.parts], "^", tree.name, span)
+        if written in _MARKS:
+            return Tree("marked", [tree], written, span=span)
+        return Tree("power", [tree, self.within(upper).whole_expression()], span=span)
+
+
+def _cell(tokens: list[Token]) -> list[Token]:
+    """A cell without the rules that are drawn beside a row or a column."""
+    tokens = trimmed([token for token in tokens if token.kind != "gap"])
+    return [] if _written(tokens) in ("|", r"\mid", "-", "--", "---") else tokens
+
+
+def _is_position(tree: Tree) -> bool:
+    """Whether x^{(…)} counts samples or steps, as opposed to being a power."""
+    if tree.kind == "sum":
+        return tree[0].is_letter and len(tree.parts) == 2 and not tree[1].free
+    return tree.kind in ("number", "label") or tree.is_letter
+
+
+def _may_be_called(tree: Tree) -> bool:
+    while tree.kind == "prime":
+        tree = tree[0]
+    return tree.kind == "symbol" and tree.name.letter not in "01"
+
+
+def _lowered(tree: Tree, scripts: list[Tree], span: tuple[int, int]) -> Tree:
+    if tree.kind == "symbol" and len(tree.parts) == len(tree.text):
+        return Tree("symbol", [*tree.parts, *scripts], tree.text, tree.name, span)
+    if tree.kind == "prime" and tree[0].kind == "symbol":
+        return Tree("prime", [_lowered(tree[0], scripts, span)], span=span)
+    return Tree("pick", [tree, *scripts], span=span)
+
+
+def _accented(tree: Tree, accent: Token, span: tuple[int, int]) -> Tree:
+    """An accent belongs to the letter, even when it is drawn over the scripts too."""
+    if tree.kind == "symbol":
+        name = tree.name._replace(accents=(*tree.name.accents, accent.text))
+        return Tree("symbol", tree.parts, tree.text, name, span)
+    if accent.text != r"\bar" and tree.kind in ("apply", "power", "transpose", "prime"):
+        return Tree(
+            tree.kind, [_accented(tree[0], accent, span), *tree.parts[1:]], tree.text, span=span
+        )
+    return Tree("accented", [tree], accent.text, span=span)

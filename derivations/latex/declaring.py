@@ -1,0 +1,239 @@
+"""Sorting givens into declarations, definitions and assumptions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from derivations.latex.errors import MOST_GIVENS, Ambiguous, Unread
+from derivations.latex.evidence import FUNCTION_LETTERS
+from derivations.latex.ranges import ends_of, subscripts_in
+from derivations.latex.scope import Fact, Rule, Scope
+from derivations.latex.spaces import sizes_in, space_of
+from derivations.latex.statements import parse
+from derivations.latex.syntax import Name, Tree, contains, is_relation, relation, unbracketed
+from derivations.latex.unparse import shown
+
+DEFINES = ("=", ":=", r"\equiv")
+
+
+def conjuncts(tree: Tree) -> Iterator[Tree]:
+    """The separate statements in one. What holds "where …" is stated too."""
+    if tree.kind == "and" or (tree.kind == "implies" and tree.text == "where"):
+        for part in tree.parts:
+            yield from conjuncts(part)
+    elif tree.kind == "chain" and len(tree.parts) > 3 and tree[-2].text == r"\in":
+        yield from conjuncts(Tree("chain", tree.parts[:-2]))
+        yield Tree("chain", [tree[0], *tree.parts[-2:]])
+    else:
+        yield tree
+
+
+def is_indexed(subject: Tree, scope: Scope) -> bool:
+    """Whether x_i speaks of every i, as opposed to naming one thing."""
+    return bool(subject.parts) and all(
+        part.is_letter
+        and (part.name.letter in "ijkl" or part.name in scope.ranges or part.name in scope.indices)
+        for part in subject.parts
+    )
+
+
+def declare(scope: Scope, tree: Tree, origin: Any = None) -> bool:
+    """Records what `tree` says of shapes, ranges and chance. True if it says nothing more."""
+    if tree.kind == "forall" and is_relation(tree[1], r"\in", r"\sim"):
+        return declare(scope, tree[1], origin)
+    if tree.kind == "signature" and is_relation(tree[1], r"\to"):
+        spaces = [space_of(side) for side in tree[1].parts[::2]]
+        facts = [Fact(space.sizes if space else (), origin) for space in spaces]
+        scope.signatures[tree[0].literal] = facts[0], facts[1]
+        return all(spaces)
+    if tree.kind == "property":
+        _describe(scope, tree, origin)
+    if tree.kind != "chain" or len(tree.parts) != 3 or tree[0].kind != "symbol":
+        return False
+    subject, sign, right = tree[0], tree[1].text, tree[2]
+    indexed = is_indexed(subject, scope)
+    name = subject.name if indexed else subject.literal
+    if sign == r"\sim":
+        scope.chance[name.plain] = True
+    if sign != r"\in":
+        return False
+    table = scope.members if indexed and len(subject.parts) == 1 else scope.shapes
+    if space := space_of(right):
+        if space.kind == "whole":
+            scope.sizes.add(name)
+        elif not indexed or table is scope.members:
+            _record(scope, table, name, Fact(space.sizes, origin))
+        return space.kind != "symmetric" and not space.sign
+    if (
+        right.kind == "power"
+        and right[0].kind in ("group", "interval")
+        and (sizes := sizes_in(right[1]))
+    ):
+        _record(scope, table, name, Fact(sizes, origin))
+    elif subject.is_letter and (ends := ends_of(right)):
+        scope.ranges[name] = Fact(ends, origin)
+        return True
+    return False
+
+
+def _record(scope: Scope, table: dict[Name, Fact], name: Name, fact: Fact) -> None:
+    if not scope.lenient and name in table and table[name].parts != fact.parts:
+        if not any(part.kind == "blank" for part in table[name].parts):
+            raise Ambiguous(f"{shown(name)} is declared twice, with different shapes")
+    table[name] = fact
+
+
+def _describe(scope: Scope, tree: Tree, origin: Any) -> None:
+    phrase = tree.text
+    for subject in (part for part in tree.parts if part.kind == "symbol"):
+        name = subject.name if is_indexed(subject, scope) else subject.literal
+        if re.search(r"\b(constants?|fixed|deterministic|non-?random)\b", phrase):
+            scope.chance[name.plain] = False
+        elif re.search(r"\b(random|uncorrelated)\b|\bindependent( of)?$", phrase):
+            scope.chance[name.plain] = True
+        if re.search("differentiable|smooth|function", phrase):
+            scope.signatures.setdefault(name, (Fact((Tree("any"),), origin), Fact(())))
+        elif name == subject.literal and name not in scope.shapes:
+            ranks = {"scalar|variable|number": 0, "vector": 1, "matri": 2}
+            for pattern, rank in ranks.items():
+                if re.search(pattern, phrase):
+                    scope.shapes[name] = Fact(tuple(Tree("blank") for _ in range(rank)), origin)
+
+
+def rule_in(scope: Scope, left: Tree, right: Tree, origin: Any = None) -> Rule | None:
+    """The definition that left = right would be, if it can be one."""
+    if contains(unbracketed(right), "optimum", "dots") and unbracketed(right).kind == "optimum":
+        return None
+    parameters = None
+    if left.kind == "apply" and left[0].kind == "symbol":
+        parameters, left = left.parts[1:], left[0]
+        symbols = [part for part in parameters if part.kind == "symbol"]
+        plain = len(symbols) == len(parameters) or (
+            scope.lenient
+            and all(p.kind in ("symbol", "family", "series", "group") for p in parameters)
+        )
+        if not plain or len(set(parameters)) < len(parameters):
+            return None
+    if (
+        left.kind == "power"
+        and left[0].kind == "symbol"
+        and left[1].text == "2"
+        and not left[0].name.upper
+        and not subscripts_in(right)
+    ):
+        if left[0].literal in right.free or left[0].literal in scope.shapes:
+            return None
+        return Rule(left[0].literal._replace(upper="2"), right, origin=origin)
+    if (
+        left.kind != "symbol"
+        or left.name.letter in "01"
+        or (left.name.plain == Name("I") and not scope.lenient and not scope.knows(left.name))
+    ):
+        return None
+    letters = [part.name for part in left.parts if part.is_letter]
+    used = subscripts_in(right) + [
+        name for name in letters if name in right.free and is_indexed(left, scope)
+    ]
+    if len(letters) == len(left.parts) == len(set(letters)) and set(letters) & set(used):
+        rule = Rule(left.name, right, tuple(letters), parameters, origin)
+    elif parameters is None and left.parts and (is_indexed(left, scope) or _is_entry(scope, left)):
+        return None
+    else:
+        rule = Rule(left.literal, right, (), parameters, origin)
+    if parameters is not None:
+        recursive = any(node.kind == "apply" and node[0] == left for node in right.walk())
+        return None if recursive else rule
+    if rule.indices or not left.parts:
+        scripted = {
+            node.literal
+            for node in right.walk()
+            if node.kind == "symbol"
+            and node.parts
+            and not node.free
+            & set(subscripts_in(node) + [n for n in node.free if n.letter in "ijkl"])
+        }
+        circular = scope.depends(right, rule.name) and not (
+            scripted
+            and all(
+                n.literal in scripted
+                for n in right.walk()
+                if n.kind == "symbol" and n.name.plain == rule.name.plain
+            )
+            and rule.name in right.free
+            and not rule.indices
+            and scope.lenient
+        )
+        return None if circular else rule
+    return None if scope.depends(right, rule.name) else rule
+
+
+def _is_entry(scope: Scope, left: Tree) -> bool:
+    picks = all(
+        (part.kind == "number" and part.text != "0") or part.name.letter in tuple("ijkl")
+        for part in left.parts
+    )
+    twins = left.name.twins(capitals=len(left.parts) == 2)
+    return (
+        picks
+        and left.literal not in scope.shapes
+        and any(twin in scope.shapes and scope.shapes[twin].parts for twin in twins)
+    )
+
+
+def _define(scope: Scope, tree: Tree) -> list[Tree]:
+    """Records a definition, and returns what is left of the statement to assume."""
+    inner = (
+        tree[1]
+        if tree.kind == "forall"
+        and all(b.kind == "symbol" or is_relation(b, r"\in") for b in tree[0].parts)
+        else tree
+    )
+    if is_relation(inner, "=:"):
+        inner = relation(inner[2], "=", inner[0])
+    if inner.kind != "chain" or inner[1].text not in DEFINES:
+        return [tree]
+    rule = rule_in(scope, inner[0], inner[2])
+    if rule is None or rule.name in scope.rules or rule.name in scope.ranges:
+        return [tree]
+    if inner is not tree and tree.kind == "forall" and not rule.indices and rule.parameters is None:
+        return [tree]
+    if rule.parameters is not None:
+        constant = rule.name in scope.signatures and not any(
+            p.literal in rule.body.free for p in rule.parameters
+        )
+        valued = rule.name in scope.shapes and rule.name.letter not in FUNCTION_LETTERS
+        if scope.function(rule.name) or constant or valued:
+            return [tree]
+    elif scope.chance.get(rule.name.plain) and any(
+        is_relation(each, r"\sim") and each[0].name == rule.name for each, _ in scope.sources
+    ):
+        return [tree]
+    scope.define(rule)
+    return [Tree("chain", inner.parts[2:])] * (len(inner.parts) > 3)
+
+
+def scope_from(given: Sequence[str]) -> Scope:
+    if isinstance(given, str):
+        given = [given]
+    if len(given) > MOST_GIVENS:
+        raise Unread(f"there are {len(given):,} givens, and the limit is {MOST_GIVENS}")
+    scope = Scope()
+    scope.sources = [(parse(text), text) for text in given]
+    statements = [part for tree, _ in scope.sources for part in conjuncts(tree)]
+    statements.sort(key=lambda tree: tree.kind == "property")
+    others = [tree for tree in statements if not declare(scope, tree)]
+    for tree in others:
+        _bound_index(scope, tree)
+    scope.assumptions = [left for tree in others for left in _define(scope, tree)]
+    return scope
+
+
+def _bound_index(scope: Scope, tree: Tree) -> None:
+    """1 ≤ j ≤ d declares an index, if j is not declared as a real number."""
+    if tree.kind == "chain" and len(tree.parts) == 5 and tree[1].text == tree[3].text == r"\le":
+        low, letter, high = tree.parts[::2]
+        usual = letter.is_letter and letter.name.letter in "ijkl" and not scope.knows(letter.name)
+        if usual and low.text == "1" and high.is_letter:
+            scope.ranges.setdefault(letter.name, Fact((low, high)))

@@ -1,0 +1,293 @@
+"""Derivatives: what they cover, what they vary, where they are taken, and their layout."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from derivations.language import (
+    ONE,
+    Block,
+    Call,
+    Column,
+    Definition,
+    Derivative,
+    Entry,
+    Expr,
+    Row,
+    Transpose,
+    Var,
+    fresh,
+    substitute,
+)
+from derivations.latex import calls, naming
+from derivations.latex.errors import Ambiguous, Misfit
+from derivations.latex.evidence import core
+from derivations.latex.reader import Reader, reads
+from derivations.latex.syntax import NOTHING, Tree, product, symbol, unbracketed
+from derivations.latex.unparse import shown, unparse
+
+
+def narrowed(reader: Reader, tree: Tree) -> list[Tree]:
+    """A derivative, and then the factors that are beyond its reach. ∇f(x)ᵀ is (∇f(x))ᵀ."""
+    from derivations.latex.products import separated, with_core
+
+    first, *others = separated(reader, tree[1].parts if tree[1].kind == "product" else [tree[1]])
+    inner = core(first)
+    names_function = inner.kind == "apply" or (
+        inner.kind == "symbol" and (calls.is_function(reader, inner) or tree[0][0] == NOTHING)
+    )
+    outside = names_function and first.kind in ("transpose", "pick") and tree.text == "nabla"
+    if outside:
+        return [with_core(first, tree.having([tree[0], inner])), *others]
+    if not others or not (names_function or (inner.kind == "group" and reader.lenient)):
+        return [tree]
+    options = ("first", "all") if names_function and tree.text == "nabla" else ("all", "first")
+    if others[0].kind == "operator" or reader.choose(("reach", tree), options, 2) == "all":
+        return [tree]
+    reader.note("a derivative without brackets covers only the next factor")
+    return [tree.having([tree[0], product([first])]), *others]
+
+
+def at_point(reader: Reader, tree: Tree, group: Tree) -> Tree | None:
+    """∂f/∂x (a, b), if the bracket is the point and not a factor."""
+    head = tree[1]
+    if tree.text != "quotient" or head.kind != "symbol" or group.text != "(":
+        return None
+    parameters = _parameters(reader, head, len(group.parts))
+    if parameters is None:
+        fits = len(group.parts) > 1 or group[0] in tree[0].parts
+    else:
+        fits = len(parameters) == len(group.parts) and (
+            len(parameters) > 1 or group[0].kind == "symbol" or not group.free
+        )
+    return (
+        Tree("derivative", [tree[0], Tree("apply", [head, *group.parts], "(")], "point")
+        if fits
+        else None
+    )
+
+
+def _parameters(reader: Reader, head: Tree, count: int | None) -> Sequence[Tree] | None:
+    known = reader.scope.objects.get(head.literal)
+    if isinstance(known, Definition):
+        from derivations.latex.scope import name_of
+
+        return [symbol(name_of(parameter.name)) for parameter in known.parameters]
+    rule = calls.rule_for(reader, head, count)
+    return rule.parameters if rule else None
+
+
+def in_parameter(reader: Reader, head: Tree, arguments: Sequence[Tree], places: list[int]) -> Expr:
+    """The derivative of a function in the parameters at `places`, taken at `arguments`."""
+    values = [reader.read(argument) for argument in arguments]
+    parameters = _parameters(reader, head, len(values))
+    whole = calls.applied(reader, head, values)
+    fixed = [whole.definition] if isinstance(whole, Call) else []
+    variables: dict[int, Var] = {}
+    for k in places:
+        name = parameters[k].literal.latex if parameters and parameters[k].kind == "symbol" else "t"
+        given = values[k] if type(values[k]) is Var else Var(name, *values[k].shape)
+        assert isinstance(given, Var)
+        others = [value for n, value in enumerate(values) if n != k]
+        variables.setdefault(k, fresh(given, *fixed, *others, *variables.values()))
+    found = calls.applied(reader, head, [variables.get(k, value) for k, value in enumerate(values)])
+    for count, k in enumerate(places, 1):
+        found = Derivative(
+            found,
+            variables[k],
+            values[k] if k not in places[count:] and len(variables) == 1 else None,
+        )
+    if len(variables) > 1:
+        found = substitute(found, {variable: values[k] for k, variable in variables.items()})
+    return found
+
+
+def primed(reader: Reader, head: Tree, arguments: Sequence[Tree]) -> Expr:
+    order = 0
+    while head.kind == "prime":
+        head, order = head[0], order + 1
+    if len(arguments) != 1:
+        raise Ambiguous(f"say which argument of {shown(head.literal)} the prime varies")
+    if not reader.read(arguments[0]).is_scalar and not _is_entrywise(reader, head, arguments):
+        return in_parameter(reader, head, arguments, [0] * order)
+    z = Var("z")
+    with reader.binding({naming.Name("z"): z}):
+        slope = in_parameter(reader, head, [symbol("z")], [0] * order)
+    value = reader.read(arguments[0])
+    if value.is_scalar:
+        return in_parameter(reader, head, arguments, [0] * order)
+    return Definition(head.literal.latex + "'" * order, [z], slope)(value)
+
+
+def _is_entrywise(reader: Reader, head: Tree, arguments: Sequence[Tree]) -> bool:
+    whole = calls.called(reader, head, arguments)
+    return isinstance(whole, Call) and whole.entrywise
+
+
+def derivative(reader: Reader, tree: Tree) -> Expr:
+    targets, operand = list(tree[0].parts), tree[1]
+    head, arguments = (
+        (operand[0], operand.parts[1:]) if operand.kind == "apply" else (operand, None)
+    )
+    parameters = (
+        _parameters(reader, head, arguments and len(arguments)) if head.kind == "symbol" else None
+    )
+    if targets[0] == NOTHING:
+        return _laid_out(reader, _gradient(reader, tree, head, arguments or parameters), tree)
+    if (
+        arguments
+        and parameters
+        and len(arguments) == len(parameters)
+        and all(t in parameters for t in targets)
+    ):
+        places = [parameters.index(target) for target in targets]
+        moved = any(reader.scope.depends(each, t.name) for each in arguments for t in targets)
+        if tree.text == "point" or (
+            not moved
+            and arguments[places[0]] != targets[0]
+            and not reader.scope.depends(arguments[places[0]], targets[0].name)
+        ):
+            return _laid_out(reader, in_parameter(reader, head, arguments, places), tree)
+    if targets[0].kind == "group" and len(targets[0].parts) > 1 and len(targets) == 1:
+        return Block(
+            *(
+                [derivative(reader, tree.having([Tree("list", [each]), operand]))]
+                for each in targets[0].parts
+            )
+        )
+    return _laid_out(reader, _in_targets(reader, targets, operand), tree)
+
+
+def _gradient(reader: Reader, tree: Tree, head: Tree, arguments: Sequence[Tree] | None) -> Expr:
+    """∇ with no subscript: in the function's own parameters, or in the one unknown at hand."""
+    order = len(tree[0].parts)
+    if not arguments:
+        vectors = [n for n in sorted(tree[1].free) if n.letter in ("w", r"\theta", r"\beta")]
+        vectors = vectors or [n for n in sorted(tree[1].free) if n.letter == "x"]
+        if len({name.plain for name in vectors}) != 1:
+            raise Ambiguous(r"say what the gradient is taken in, as in \nabla_w")
+        reader.note(f"the gradient is taken in {shown(vectors[0])}")
+        return _in_targets(reader, [symbol(vectors[0])] * order, tree[1])
+    count = len(arguments)
+    if count == 1:
+        return in_parameter(reader, head, arguments, [0] * order)
+    if reader.lenient and not all(reader.read(argument).is_scalar for argument in arguments):
+        raise Ambiguous(r"say what the gradient is taken in, as in \nabla_w")
+    columns = [[k] for k in range(count)] if order == 2 else [[]]
+    return Block(
+        *(
+            [in_parameter(reader, head, arguments, [row, *column]) for column in columns]
+            for row in range(count)
+        )
+    )
+
+
+def _in_targets(reader: Reader, targets: list[Tree], operand: Tree) -> Expr:
+    targets = [unbracketed(target) for target in targets]
+    roots = [
+        core(target)[0] if core(target).kind == "apply" else core(target) for target in targets
+    ]
+    if any(root.kind != "symbol" for root in roots):
+        raise Ambiguous("a derivative in a whole expression is not checked: give it a name")
+    names = [name for root in roots for name in (root.name, root.literal)]
+    with reader.varied(*names):
+        found = body = reader.read(operand)
+        variables = []
+        for target in reversed(targets):
+            found, variable = _once(reader, found, target)
+            variables.append(variable)
+    bare = core(operand).kind in ("symbol", "apply") and not any(
+        root.literal == core(operand).literal for root in roots
+    )
+    if (
+        (bare or reader.lenient)
+        and body.free.isdisjoint(variables)
+        and body.free
+        and not reader.scope.objects
+    ):
+        if reader.lenient or not (isinstance(body, Call) or reader.scope.knows(operand.name)):
+            wanted = rf"{unparse(operand)} = \dots" if bare else None
+            raise Ambiguous(f"nothing says how {body} depends on {variables[0]}", wanted)
+    points = {
+        v: reader.held_at[v]
+        for v in variables
+        if v in reader.held_at and not _still_held(reader, v)
+    }
+    return substitute(found, points) if points else found
+
+
+def _still_held(reader: Reader, variable: Var) -> bool:
+    return any(
+        name.latex in (variable.name,) or name.bold.latex == variable.name for name in reader.held
+    )
+
+
+def _once(reader: Reader, body: Expr, target: Tree) -> tuple[Expr, Var]:
+    if (
+        target.kind == "power"
+        and target[1].text == "2"
+        and not naming.is_known(reader, target[0].literal._replace(upper="2"))
+    ):
+        found, variable = _once(reader, body, target[0])
+        return found / (2 * reader.scalar(target[0], "a root")), variable
+    by = reader.read(target)
+    flipped = isinstance(by, Transpose)
+    by = by.arg if isinstance(by, Transpose) else by
+    variable = by.arg if isinstance(by, Entry | Row | Column) else by
+    if not isinstance(variable, Var):
+        raise Ambiguous(f"cannot differentiate in {by}, which is not a real variable")
+    if isinstance(by, Row | Column):
+        if not body.is_scalar:
+            raise Ambiguous(
+                "the derivative of a vector in one of a family of vectors is not checked"
+            )
+        line = type(by)(Derivative(body, variable), by.position)
+        return (line.T if flipped else line), variable
+    if body.shape[0] == ONE != body.shape[1] and not by.is_scalar:
+        return Derivative(body.T, by).T, variable
+    if not by.is_scalar and not body.is_scalar and not (body.shape[1] == by.shape[1] == ONE):
+        raise Misfit(
+            "the derivative of an array in a matrix, or of a matrix in a vector, is not checked"
+        )
+    found = Derivative(body, by)
+    return (found.T if flipped and body.is_scalar else found), variable
+
+
+def _laid_out(reader: Reader, found: Expr, tree: Tree) -> Expr:
+    """Authors differ on whether a gradient is a row, and on which way a Jacobian lies."""
+    if found.is_scalar or len(tree[0].parts) > 1 or not isinstance(found, Derivative):
+        return found
+    if found.variable.is_scalar or len(found.position):
+        return found
+    if not found.body.is_scalar:
+        if isinstance(found.body, Derivative):
+            return found
+        layout = reader.choose("Jacobian", ("numerator", "denominator"), 2)
+        reader.note(
+            f"a Jacobian has a {'row' if layout == 'numerator' else 'column'} for each output"
+        )
+        return found if layout == "numerator" else found.T
+    if not reader.lenient and (tree.text == "nabla" or ONE not in found.shape):
+        return found
+    rivals = 1 + (ONE not in found.shape)
+    if reader.choose("gradient", ("column", "row"), rivals) == "column":
+        return found
+    reader.note("a gradient is laid out as the transpose of its variable")
+    return found.T
+
+
+@reads("at")
+def read_at(reader: Reader, tree: Tree) -> Expr:
+    """… evaluated at w = v."""
+    points = tree[1].parts
+    if not all(p.kind == "chain" and len(p.parts) == 3 and p[0].kind == "symbol" for p in points):
+        raise Ambiguous("say which variable takes this value, as in |_{w = v}")
+    with reader.varied(*(point[0].literal for point in points)):
+        body, variables = reader.read(tree[0]), [reader.read(point[0]) for point in points]
+    values = [
+        reader.alike([variable, reader.read(point[2])], "swap")[1]
+        for variable, point in zip(variables, points, strict=True)
+    ]
+    if not all(isinstance(variable, Var) for variable in variables):
+        raise Ambiguous("only a whole variable can be given a value after a bar")
+    return substitute(body, dict(zip(variables, values, strict=True)))

@@ -1,0 +1,275 @@
+"""What a symbol stands for: a variable, a definition, a constant or an index."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from derivations.language import (
+    ONE,
+    SCALAR,
+    Definition,
+    Expr,
+    Identity,
+    Index,
+    Ones,
+    Pi,
+    Shape,
+    Size,
+    Sum,
+    Table,
+    Unknown,
+    Zero,
+    as_size,
+    exp,
+    fresh,
+    integer_terms,
+    named,
+    sqrt,
+)
+from derivations.latex import guessing
+from derivations.latex.errors import DEEPEST, Ambiguous, Misfit, Unread
+from derivations.latex.reader import Reader
+from derivations.latex.scope import Fact, Rule
+from derivations.latex.syntax import Name, Tree, symbol
+from derivations.latex.unparse import shown
+
+T = TypeVar("T")
+
+
+def is_known(reader: Reader, name: Name) -> bool:
+    return name in reader.locals or reader.scope.knows(name)
+
+
+def is_size(reader: Reader, name: Name) -> bool:
+    if name in reader.scope.objects:
+        return isinstance(reader.scope.objects[name], Size)
+    stated = name in reader.evidence.sizes or name in reader.scope.sizes
+    return stated and name not in reader.scope.shapes and name not in reader.scope.ranges
+
+
+def size(reader: Reader, tree: Tree) -> Expr:
+    if tree.kind == "blank":
+        return reader.sizes.of(("blank", id(tree)))
+    with reader.binding({}, only=True):
+        written = reader.read(tree)
+    terms = integer_terms(written)
+    if terms is None or min(terms.values()) < 0:
+        raise Ambiguous(f"{written} cannot be a size: use letters, whole numbers and their sums")
+    return as_size(written)
+
+
+def shape_of(reader: Reader, fact: Fact) -> Shape:
+    reader.use(fact.origin)
+    sizes = [size(reader, part) for part in fact.parts]
+    return (*sizes, ONE, ONE)[0], (*sizes, ONE, ONE)[1]
+
+
+def free_index(reader: Reader, name: Name) -> Index:
+    known = reader.scope.objects.get(name)
+    if isinstance(known, Index):
+        return known
+    if fact := reader.scope.ranges.get(name):
+        if not reader.lenient:
+            with reader.binding({}, only=True):
+                return Index(name.latex, *map(reader.read, fact.parts))
+    return Index(name.latex, reader.sizes.of(("index", name)))
+
+
+def is_free_index(reader: Reader, name: Name) -> bool:
+    """Whether a letter that nothing binds is an index, going by the rest of the formula."""
+    if name in reader.scope.ranges:
+        return True
+    if is_known(reader, name) or is_size(reader, name) or name.font or name.accents:
+        return False
+    usual = name.letter in "ijkl" or name in reader.evidence.summed or name in reader.scope.indices
+    return usual and not name.lower and name in reader.evidence.counted
+
+
+def unfolded(reader: Reader, rule: Rule, make: Callable[[], T]) -> T | None:
+    """`make()`, which reads the body of `rule`. In notes, None if that is not to be had."""
+    name = shown(rule.name)
+    if len(reader.unfolding) > DEEPEST // 2:
+        raise Ambiguous(f"definitions are nested more than {DEEPEST // 2} deep")
+    if rule in reader.unfolding and not reader.lenient:
+        raise Ambiguous(f"the definition of {name} refers to itself")
+    if reader.lenient and (
+        rule in reader.unfolding or reader.choose(rule, ("unfold", "leave"), cost=6) == "leave"
+    ):
+        return _left(reader, rule)
+    reader.unfolding.append(rule)
+    try:
+        found = make()
+    except (Ambiguous, Unread):
+        if not reader.lenient:
+            raise
+        return _left(reader, rule)
+    finally:
+        reader.unfolding.pop()
+    reader.use(rule.origin)
+    return found
+
+
+def _left(reader: Reader, rule: Rule) -> None:
+    if any(reader.scope.depends(rule.body, other) for other in reader.varying - {rule.name.plain}):
+        if rule.parameters is None:
+            raise Misfit(f"the definition of {shown(rule.name)} cannot be used here")
+    reader.doubt(f"the definition of {shown(rule.name)} could not be used")
+
+
+def defined(reader: Reader, rule: Rule) -> Expr | None:
+    """The value of a definition. That of p_i = … is the whole vector p."""
+
+    def make() -> Expr:
+        indices = [Index(name.latex, reader.sizes.of((rule, name))) for name in rule.indices]
+        with reader.binding(dict(zip(rule.indices, indices, strict=True)), only=True):
+            body = reader.read(rule.body)
+        if not indices and is_size(reader, rule.name) and integer_terms(body) is not None:
+            return body
+        if indices and not body.is_scalar:
+            return body
+        value = Table(body, *indices) if indices else body
+        if fact := reader.scope.shapes.get(rule.name):
+            declared = guessing.variable(reader, rule.name, shape_of(reader, fact))
+            value = reader.alike([declared, value], f"define {shown(rule.name)}: it is both")[1]
+        call = named(rule.name.latex, value)
+        reader.defined[call] = rule
+        return call
+
+    key = (rule, reader.held, reader.varying if reader.lenient else None)
+    found: Expr | None = reader.remembered(key, lambda: unfolded(reader, rule, make))
+    return found if not rule.indices or found in reader.defined else None
+
+
+def held_variable(reader: Reader, name: Name, make: Callable[[], Expr | None]) -> Expr | None:
+    """What `make` gives; or, if the symbol is being varied, a variable that stands at that value."""
+    if name.plain not in reader.held:
+        return make()
+    outer, reader.held = reader.held, reader.held - {name.plain}
+    try:
+        point = make()
+    finally:
+        reader.held = outer
+    if point is None:
+        return None
+    found = guessing.variable(reader, name, point.shape)
+    reader.held_at[found] = point
+    return found
+
+
+def value(reader: Reader, name: Name, place: Tree | None = None) -> Expr:
+    """The whole of what `name` stands for. `place` tells one I from another."""
+    scope = reader.scope
+    if name in reader.locals:
+        return reader.locals[name]
+    if name in scope.objects:
+        return _object(reader, name)
+    for twin in name.twins() if name not in scope.shapes else (name,):
+        rule = scope.rules.get(twin)
+        if rule and (twin == name or rule.indices):
+            found = held_variable(reader, rule.name, lambda rule=rule: defined(reader, rule))  # type: ignore[misc]
+            if found is not None:
+                return found
+    if name in scope.shapes and not _is_stale(reader, name):
+        return guessing.variable(reader, name, shape_of(reader, scope.shapes[name]))
+    if (squared := name._replace(upper="2")) in scope.rules and not name.upper:
+        return sqrt(value(reader, squared))
+    if is_size(reader, name):
+        return reader.sizes.of(Size(name.latex))
+    if is_free_index(reader, name):
+        return free_index(reader, name)
+    for special in (_function_value, _constant, _mean):
+        if (found := special(reader, name, place)) is not None:
+            return found
+    twins = [other for other in name.twins()[1:] if _stands_in(reader, name, other)]
+    guessed = guessing.guess(reader, name, twins[0] if twins else None)
+    return value(reader, guessed) if isinstance(guessed, Name) else guessed
+
+
+def _is_stale(reader: Reader, name: Name) -> bool:
+    """In notes a letter may have been put to a new use since it was declared."""
+    if not reader.lenient or reader.choose(("shape", name), ("kept", "stale"), cost=7) == "kept":
+        return False
+    reader.doubt(f"{shown(name)} does not fit the shape that it was given")
+    return True
+
+
+def _stands_in(reader: Reader, name: Name, twin: Name) -> bool:
+    if twin.font == "bold":
+        return is_known(reader, twin) or twin in reader.evidence.bare
+    return twin in reader.locals or (reader.scope.knows(twin) and guessing.is_array(reader, twin))
+
+
+def _object(reader: Reader, name: Name) -> Expr:
+    found = reader.scope.objects[name]
+    if isinstance(found, Definition):
+        return found(*found.parameters)
+    assert isinstance(found, Expr | Unknown)
+    return found
+
+
+def _function_value(reader: Reader, name: Name, place: Tree | None) -> Expr | None:
+    """A function's name alone is its value at its own parameters."""
+    from derivations.latex.calls import called
+
+    rule = reader.scope.function(name)
+    if rule is None or rule in reader.unfolding or rule.name != name:
+        return None
+    if name.letter == r"\sigma" or (reader.lenient and not name.is_capital and name.letter != "f"):
+        if (
+            reader.choose(
+                ("alone", name),
+                ("function", "number")[
+                    :: -1 if name.letter == r"\sigma" and not reader.varying else 1
+                ],
+                2,
+            )
+            == "number"
+        ):
+            return None
+    return held_variable(reader, name, lambda: called(reader, symbol(name), rule.parameters or ()))
+
+
+def _constant(reader: Reader, name: Name, place: Tree | None) -> Expr | None:
+    def open_size(axis: int) -> Expr:
+        found = reader.sizes.of((id(place), axis), yielding=True)
+        reader.unranged.append((name, found))
+        return found
+
+    if name == Name(r"\pi") and name not in reader.evidence.scripts and not reader.varying & {name}:
+        return Pi()
+    if (
+        name == Name("e")
+        and name not in reader.evidence.arrays | reader.scope.arrays
+        and name not in reader.evidence.scripts
+    ):
+        if reader.choose("e", ("Euler's number", "variable"), 2) != "variable":
+            return exp(1)
+    if name in (Name("I"), Name("I", "bold"), Name("I", "bb")):
+        plain = name.font or reader.evidence.has_arrays or Name(r"\lambda") in reader.evidence.bare
+        if plain and not any(len(use) == 2 for use in reader.evidence.scripts.get(name.plain, ())):
+            return Identity(open_size(0))
+    if name.letter == "1":
+        wide = reader.choose((id(place), "ones"), ("vector", "matrix"), cost=4) == "matrix"
+        return Ones(open_size(0), open_size(1) if wide else ONE)
+    return Zero(open_size(0), open_size(1)) if name.letter == "0" else None
+
+
+def _mean(reader: Reader, name: Name, place: Tree | None) -> Expr | None:
+    """x̄ is the mean of x, unless it is given another meaning."""
+    from derivations.latex.indexing import holder
+
+    if name.accents[-1:] != (r"\bar",) or name.font == "bold" or name in reader.evidence.arrays:
+        return None
+    root = name._replace(accents=name.accents[:-1])
+    listed = any(part.is_letter for use in reader.evidence.scripts.get(root, ()) for part in use)
+    if not listed and not (reader.scope.knows(root) and guessing.is_array(reader, root)):
+        return None
+    if reader.choose(("mean", name), ("mean", "variable"), cost=3) != "mean":
+        return None
+    entries = holder(reader, root, 1)
+    index = fresh(Index("i", entries.shape[0]), entries)
+    if entries.shape[1] != ONE or entries.shape == SCALAR:
+        return None
+    reader.note(f"{shown(name)} is taken to be the mean of {shown(root)}")
+    return named(name.latex, 1 / entries.shape[0] * Sum(entries[index], index))

@@ -1,0 +1,174 @@
+"""argmin, argmax, min and max over real variables."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from derivations.language import (
+    TRUE,
+    And,
+    Entry,
+    Exists,
+    Expr,
+    Formula,
+    Iff,
+    Maximiser,
+    Minimiser,
+    Optimum,
+    SameOptima,
+    UniqueMaximiser,
+    UniqueMinimiser,
+    Unit,
+    Var,
+    all_of,
+    for_all,
+    fresh,
+    substitute,
+)
+from derivations.latex.errors import Ambiguous
+from derivations.latex.reader import Reader
+from derivations.latex.syntax import Tree, unbracketed
+
+
+class Problem(NamedTuple):
+    objective: Expr
+    variables: tuple[Var, ...]
+    constraint: Formula
+    maximises: bool
+
+    def solved_by(self, point: Sequence[Expr], unique: bool = False) -> Optimum:
+        kinds = (UniqueMinimiser, UniqueMaximiser) if unique else (Minimiser, Maximiser)
+        return kinds[self.maximises](self.objective, self.variables, tuple(point), self.constraint)
+
+
+def unknowns_of(optimum: Tree) -> list[Tree]:
+    """The symbols that are varied: those listed, or else the subjects of the conditions."""
+    items = [
+        part
+        for item in optimum[0].parts
+        for part in (item.parts if item.kind == "group" else [item])
+    ]
+    listed = [item for item in items if item.kind == "symbol"]
+    subjects = [
+        item[0]
+        for item in items
+        if item.kind == "chain"
+        and item[0].kind == "symbol"
+        and (not listed or item[1].text == r"\in")
+    ]
+    if not listed + subjects:
+        inside = [
+            node
+            for item in items
+            if item.kind == "chain"
+            for node in item.walk()
+            if node.is_letter and not node.name.is_capital
+        ]
+        subjects = inside[:1]
+    return list(dict.fromkeys(listed + subjects))
+
+
+def problem(reader: Reader, tree: Tree, unknowns: Sequence[Tree] = ()) -> Problem:
+    from derivations.latex.formulas import formula
+
+    unknowns = unknowns_of(tree) or unknowns
+    if not unknowns:
+        raise Ambiguous(r"say what the optimum is taken over, as in \arg\min_w")
+    with reader.varied(*(name for each in unknowns for name in (each.name, each.literal))):
+        objective = reader.scalar(tree[1], "an objective")
+        stated = [item for item in tree[0].parts if item.kind not in ("symbol", "group")]
+        conditions = [formula(reader, item) for item in stated]
+        targets = [reader.read(unknown) for unknown in unknowns]
+    constraint = all_of([each for each in conditions if each != TRUE])
+    variables = []
+    for target in targets:
+        if (
+            isinstance(target, Entry)
+            and type(target.arg) is Var
+            and target.arg.shape[1] == target.column
+        ):
+            vector, entry = target.arg, fresh(Var("u"), objective, constraint)
+            moved = {vector: vector + (entry - target) * Unit(target.row, vector.shape[0])}
+            objective, constraint, target = (
+                substitute(objective, moved),
+                substitute(constraint, moved),
+                entry,
+            )
+        if type(target) is not Var:
+            raise Ambiguous(f"an optimum over {target} is not checked: it is not a real variable")
+        if target not in objective.free and not reader.scope.objects:
+            raise Ambiguous(f"nothing says how the objective depends on {target}")
+        variables.append(target)
+    return Problem(objective, tuple(variables), constraint, tree.text.endswith(("max", "sup")))
+
+
+def point_of(reader: Reader, found: Problem, tree: Tree) -> list[Expr]:
+    tree = unbracketed(tree)
+    parts = tree.parts if tree.kind == "group" and len(found.variables) > 1 else [tree]
+    if len(parts) != len(found.variables):
+        raise Ambiguous(
+            f"the optimum is over {len(found.variables)} variables: give a value for each"
+        )
+    pairs = zip(found.variables, parts, strict=True)
+    return [reader.alike([variable, reader.read(part)], "compare")[1] for variable, part in pairs]
+
+
+def related(reader: Reader, left: Tree, sign: str, right: Tree) -> Formula:
+    """A relation with an optimum on one side or on both."""
+    from derivations.latex.formulas import EQUALS
+
+    sides = [unbracketed(left), unbracketed(right)]
+    places = [side for side in sides if side.kind == "optimum" and side.text.startswith("arg")]
+    if not places:
+        return _of_values(reader, sides, sign)
+    if sign not in (*EQUALS, r"\in"):
+        raise Ambiguous("only = and ∈ are checked beside argmin and argmax")
+    first = problem(reader, places[0], unknowns_of(places[-1]))
+    if len(places) == 1:
+        other = right if places[0] is sides[0] else left
+        unique = other.kind == "group" and other.text == r"\{" and len(other.parts) == 1
+        return first.solved_by(point_of(reader, first, other), unique)
+    second = problem(reader, places[1], unknowns_of(places[0]))
+    if len(first.variables) != len(second.variables):
+        raise Ambiguous("the two optima are over different variables")
+    pairs = zip(second.variables, first.variables, strict=True)
+    renamed = {old: reader.alike([old, new], "compare")[1] for old, new in pairs}
+    if first.constraint == second.constraint == TRUE:
+        senses = ["max" if each.maximises else "min" for each in (first, second)]
+        if any(new != old and new in second.objective.free for old, new in renamed.items()):
+            raise Ambiguous("the two optima are over different variables")
+        return SameOptima(
+            first.objective, substitute(second.objective, renamed), first.variables, *senses
+        )
+    same = Iff(first.solved_by(first.variables), second.solved_by(first.variables))
+    return for_all(first.variables, same)
+
+
+def _of_values(reader: Reader, sides: list[Tree], sign: str) -> Formula:
+    """min f = c says that the minimum is attained, and that its value is c."""
+    from derivations.latex.formulas import compared
+
+    if any(side.kind == "optimum" and side.text in ("sup", "inf") for side in sides):
+        raise Ambiguous(
+            "a supremum or an infimum is not checked: write max or min if it is attained"
+        )
+    problems = [problem(reader, side) if side.kind == "optimum" else None for side in sides]
+    if all(problems):
+        raise Ambiguous("a relation between two optimal values is not checked")
+    values = [
+        reader.read(side) if found is None else found.objective
+        for side, found in zip(sides, problems, strict=True)
+    ]
+    k, found = next((k, found) for k, found in enumerate(problems) if found)
+    best: list[Var] = []
+    for variable in found.variables:
+        best.append(
+            fresh(variable.renamed(f"{{{variable.name}}}^*"), *values, found.constraint, *best)
+        )
+    values[k] = substitute(found.objective, dict(zip(found.variables, best, strict=True)))
+    claim: Formula = And(found.solved_by(best), compared(reader, values[0], sign, values[1]))
+    for variable in reversed(best):
+        claim = Exists(variable, claim)
+    reader.note("the optimum is claimed to be attained")
+    return claim

@@ -1,0 +1,307 @@
+"""Tokens to syntax trees: sums, products, operators and their reach.
+
+The parts of each kind of tree:
+
+    sum, product, list   the terms, factors or items; an "operator" factor is · ⊙ ⊗ or /
+    minus, transpose     the operand
+    power, frac, root    base and exponent; top and bottom; operand and degree
+    pick                 the operand, then its subscripts
+    apply                the head, then the arguments; text is the bracket
+    function             subscript, exponent, operand; text is its name
+    fold, series         index, low, high, body; a fold then has a list of conditions
+    optimum              a list of variables and conditions, and the objective
+    derivative           a list of variables, and the operand; text is "nabla" or "partial"
+    at                   the operand, and a list of equations that give the point
+"""
+
+from __future__ import annotations
+
+from derivations.latex import vocabulary as known
+from derivations.latex.atoms import AtomParser
+from derivations.latex.ellipsis import folded
+from derivations.latex.layout import split
+from derivations.latex.ranges import ranges_under
+from derivations.latex.syntax import NOTHING, Tree, number, product, total
+from derivations.latex.tokens import Token, connective
+
+_OPERATORS = {"*": r"\cdot", r"\times": r"\times", r"\cdot": r"\cdot", "/": "/"}
+_OPERATORS |= {sign: sign for sign in (r"\odot", r"\oslash", r"\otimes")}
+_STARTS = frozenset(
+    [r"(", r"[", r"{", r"\{", r"\langle", r"\lfloor", r"\lceil", r"\frac", r"\sqrt", r"\sum", r"\prod", r"\int", r"\nabla", r"\partial", r"\dots", r"\infty", r"\binom"]
+) | frozenset(known.ACCENTS)
+_OPTIMA = {name: name for name in ("argmin", "argmax", "min", "max", "sup", "inf")}
+_OPTIMA |= {f"{m}imi{s}e": m for m in ("min", "max") for s in "sz"}
+_OPERATOR_KINDS = ("fold", "derivative", "optimum", "function", "integral", "limit")
+
+
+def covered(terms: list[Tree], everything: bool = False) -> list[Tree]:
+    """The terms of a sum, with each bare Σ taking in the later terms that use its index.
+
+    With `everything`, a bare Σ or derivative takes in all that follows it.
+    """
+    out: list[Tree] = []
+    for term in reversed(terms):
+        head, out = _extended(term, out, everything)
+        out.insert(0, head)
+    return out
+
+
+def _extended(term: Tree, later: list[Tree], everything: bool) -> tuple[Tree, list[Tree]]:
+    if not later:
+        return term, later
+    if term.kind in ("minus", "product"):
+        last, later = _extended(term[-1], later, everything)
+        return (term if last is term[-1] else term.having([*term.parts[:-1], last])), later
+    if term.kind == "derivative" and everything and term.text != "quotient":
+        return term.having([term[0], total([term[1], *later])]), []
+    if term.kind != "fold" or term.text != r"\sum":
+        return term, later
+    body, later = _extended(term[3], later, False)
+    using = [k + 1 for k, each in enumerate(later) if everything or term[0].name in each.free]
+    reach = max(using, default=0)
+    if body is term[3] and not reach:
+        return term, later
+    inner = list(body.parts) if body.kind == "sum" else [body]
+    parts = [*term.parts[:3], total([*inner, *later[:reach]]), term[4]]
+    return Tree("fold", parts, term.text, span=(term.start, parts[3].end)), later[reach:]
+
+
+class ExpressionParser(AtomParser):
+    def expression(self) -> Tree:
+        terms = [self.signed()]
+        while self.sees("+", "-", r"\pm", r"\mp"):
+            self.accept("+")
+            terms.append(self.signed())
+        return total(covered(folded(terms, r"\sum")))
+
+    def signed(self) -> Tree:
+        sign = self.accept("+", "-", r"\pm", r"\mp")
+        if sign is None:
+            return product(folded(self.factors(), r"\prod"))
+        self.descend()
+        term = self.signed()
+        self.depth -= 1
+        kind = {"-": "minus", r"\pm": "either", r"\mp": "either"}.get(sign.text)
+        return Tree(kind, [term], span=self.since(sign)) if kind else term
+
+    def factors(self) -> list[Tree]:
+        found = self.factor()
+        while True:
+            if self.sees(*_OPERATORS):
+                sign = self.take()
+                found.append(Tree("operator", text=_OPERATORS[sign.text], span=self.since(sign)))
+                found += [self.signed()] if self.sees("-") else self.factor()
+            elif self.starts_factor():
+                found += self.factor()
+            elif self.sees("|", r"\mid") and self.peek().text == "_" and not self.bars:
+                found = [self.evaluated(found)]
+            else:
+                return found
+
+    def evaluated(self, factors: list[Tree]) -> Tree:
+        self.at += 2
+        point = self.within(self.argument()).items()
+        return Tree("at", [product(factors), Tree("list", point)])
+
+    def starts_factor(self) -> bool:
+        token = self.next
+        if token.kind != "op":
+            return token.kind in ("letter", "digit", "word", "begin", "unknown")
+        if token.text not in ("|", r"\|"):
+            return token.text in _STARTS
+        if token.style:
+            return token.style == "left"
+        if self.bars and self.bars[-1] == token.text:
+            return False
+        later = (other.text == token.text for other in self.tokens[self.at + 1 :])
+        return any(later) and self.peek().text != "_"
+
+    def factor(self) -> list[Tree]:
+        """One factor. An operator also returns those that turn out to lie beyond its reach."""
+        self.descend()
+        token = self.next
+        name = known.FUNCTIONS.get(token.text) if token.kind == "word" else None
+        if token.kind == "word" and token.text.lower() in _OPTIMA:
+            found = self.extreme(_OPTIMA[token.text.lower()])
+        elif name == "lim" or self.sees(r"\int"):
+            found = [self.beyond_algebra()]
+        elif name or self.sees_moment():
+            found = [self.function(name or {"E": "E", "V": "Var"}[token.text])]
+        elif self.sees(r"\sum", r"\prod"):
+            found = self.fold(self.take().text, token)
+        elif self.sees(r"\nabla", r"\partial"):
+            found = [self.gradient()]
+        elif self.sees(r"\frac") and (derivative := self.quotient()):
+            found = [derivative]
+        else:
+            found = [self.postfixed(self.atom())]
+        self.depth -= 1
+        return found
+
+    def sees_moment(self) -> bool:
+        token = self.next
+        if token.kind != "letter" or token.text not in "EV":
+            return False
+        return token.style == "bb" or (token.text, self.peek().text) == ("E", "[")
+
+    def sees_operator(self) -> bool:
+        token = self.next
+        if token.kind == "word":
+            return token.text in known.FUNCTIONS
+        return self.sees(r"\sum", r"\prod", r"\int", r"\nabla") or self.sees_moment()
+
+    def function(self, name: str) -> Tree:
+        first = self.take()
+        lower, upper = self.raw_scripts()
+        below = self.within(lower).label_or_expression() if lower else NOTHING
+        above = self.within(upper).whole_expression() if upper else NOTHING
+        if self.sees("(", "[", r"\{", "{"):
+            operand = self.atom()
+            # In log(1 - p)^y and tr(A)^2 the script may belong to either; the reader decides.
+            call = Tree("function", [below, above, operand], name, span=self.since(first))
+            return self.postfixed(call)
+        run = self.factor()
+        while self.starts_factor() and not self.sees_operator():
+            if run[-1].kind in _OPERATOR_KINDS:
+                break
+            run += self.factor()
+        return Tree("function", [below, above, product(run)], name, span=self.since(first))
+
+    def body(self) -> list[Tree]:
+        return [self.signed()] if self.sees("-", "+") else folded(self.factors(), r"\prod")
+
+    def fold(self, operator: str, first: Token) -> list[Tree]:
+        lower, upper = self.raw_scripts()
+        if lower and lower[0].text == r"\substack":
+            lower = [t._replace(text=",") if t.text == r"\\" else t for t in lower[2:-1]]
+        under = self.within(lower).items() if lower else []
+        over = self.within(upper).items()[-1] if upper else NOTHING
+        run = self.body()
+        ranges = ranges_under(under, over, product(run))
+        if ranges is None:
+            raise self.error("the reader cannot tell the index of this sum: write i=1", first)
+        indices = {index.name for index, *_ in ranges}
+        stop = len(run)
+        for k in range(len(run) - 1, 0, -1):
+            if indices & run[k].free:
+                break
+            if run[k].kind == "fold":
+                stop = k - (run[k - 1].kind == "operator")
+        tree = product(run[:stop])
+        for index, low, high, conditions in reversed(ranges):
+            span = (first.start, tree.end)
+            tree = Tree("fold", [index, low, high, tree, conditions], operator, span=span)
+        return [tree, *run[stop:]]
+
+    def extreme(self, name: str) -> list[Tree]:
+        first, mark = self.take(), self.at
+        lower, _ = self.raw_scripts()
+        under = self.within(lower).items() if lower else []
+        if not lower and name in ("min", "max") and self.sees("(", r"\{", "[", "{"):
+            self.at = mark - 1
+            return [self.function(name)]
+        while self.next.kind == "gap":
+            self.take()
+        objective = self.expression()
+        if name in ("min", "max") and under and _picks_with(objective, under[0]):
+            self.at = mark
+            return self.fold("\\" + name, first)
+        if connective(self.peek(self.next.kind == "gap" or self.sees(","))) == "subject":
+            while self.take().kind != "prose" or self.next.kind == "gap":
+                pass
+            rest = [t for t in self.tokens[self.at : -1] if t.kind != "gap"]
+            under += self.within(rest).items()
+            self.at = len(self.tokens) - 1
+        return [Tree("optimum", [Tree("list", under), objective], name, span=self.since(first))]
+
+    def beyond_algebra(self) -> Tree:
+        first = self.take()
+        lower, upper = self.raw_scripts()
+        ends = [Tree("list", self.within(end).items() if end else []) for end in (lower, upper)]
+        kind = "integral" if first.text == r"\int" else "limit"
+        return Tree(kind, [*ends, product(self.body())], span=self.since(first))
+
+    def operand(self) -> Tree:
+        """What a derivative acts on: the factors up to the next dot or derivative."""
+        if self.sees("-"):
+            return self.signed()
+        run = self.factor()
+        while True:
+            constant = run[-1].kind in ("number", "frac") and self.sees(r"\cdot")
+            if constant or self.sees("/"):
+                run.append(Tree("operator", text=self.take().text))
+            elif not self.starts_factor() or self.sees(r"\nabla"):
+                return product(run)
+            mark = self.at
+            if self.sees(r"\frac") and self.quotient():
+                self.at = mark
+                return product(run)
+            run += self.factor()
+
+    def gradient(self) -> Tree:
+        first = self.take()
+        lower, upper = self.raw_scripts()
+        if first.text == r"\partial" and not lower:
+            return self.slashed(first)
+        variables = self.within(lower).items() if lower else [NOTHING]
+        if len(variables) > 1:
+            variables = [Tree("group", variables, "(")]
+        order = "".join(token.text for token in upper)
+        if order not in ("", "2", "T", r"\top"):
+            raise self.error(token=upper[0])
+        parts = [Tree("list", variables * (1 + (order == "2"))), self.operand()]
+        tree = Tree("derivative", parts, first.text[1:], span=self.since(first))
+        return Tree("transpose", [tree]) if order in ("T", r"\top") else tree
+
+    def slashed(self, first: Token) -> Tree:
+        """∂f/∂x on one line, or the subdifferential ∂f."""
+        operand = product(self.factor())
+        if not (self.sees("/") and self.peek().text == r"\partial"):
+            return Tree(
+                "function", [NOTHING, NOTHING, operand], r"\partial", span=self.since(first)
+            )
+        self.at += 2
+        parts = [Tree("list", self.factor()), operand]
+        return Tree("derivative", parts, "quotient", span=self.since(first))
+
+    def quotient(self) -> Tree | None:
+        """A fraction that is a derivative; otherwise nothing is taken."""
+        mark, first = self.at, self.take()
+        top, bottom = self.argument(), self.argument()
+        signs = ("d", r"\partial")
+        if not (top and top[0].text in signs and len(bottom) > 1 and bottom[0].text in signs) or (
+            bottom[1].kind == "op" and bottom[1].text not in (*known.ACCENTS, "{", "(")
+        ):
+            self.at = mark
+            return None
+        variables: list[Tree] = []
+        for run in split(bottom, lambda token: token.text == bottom[0].text)[1:]:
+            variable = self.within([t for t in run if t.kind != "gap"]).whole_expression()
+            repeats = variable.kind == "power" and variable[1].text in ("2", "3", "4")
+            order = len(top) > 1 and top[1].text == "^"
+            variables += [variable[0]] * int(variable[1].text) if repeats and order else [variable]
+        above = self.within(top[1:])
+        order_written = (
+            above.within(above.argument()).whole_expression() if above.accept("^") else None
+        )
+        if (order_written or number(1)) != number(len(variables)):
+            raise self.error("the orders above and below this derivative differ", first)
+        if above.next.kind == "stop":
+            parts = [Tree("list", variables), self.operand()]
+            return Tree("derivative", parts, "partial", span=self.since(first))
+        parts = [Tree("list", variables), above.whole_expression()]
+        return self.postfixed(Tree("derivative", parts, "quotient", span=self.since(first)))
+
+
+def _picks_with(objective: Tree, under: Tree) -> bool:
+    """Whether the variable under max is an index, as in max_i x_i."""
+    names = {node.name for node in under.walk() if node.is_letter}
+    if under.kind == "chain" and len(under.parts) == 3:
+        names = {under[0].name}
+    scripts = [
+        part
+        for node in objective.walk()
+        if node.kind in ("symbol", "pick")
+        for part in node.parts[node.kind == "pick" :]
+    ]
+    return any(part.name in names and part.name in objective.free for part in scripts)

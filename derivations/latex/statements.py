@@ -1,0 +1,323 @@
+"""Tokens to syntax trees: relations, and the logic and phrases that join them.
+
+chain                sides, with a "sign" between each pair
+and, or, not, implies, iff
+forall, exists       a list of variables and conditions, and the body
+property             the subjects, or with "of" a subject and its object; text is the phrase
+conditional          what stands before and after the bar of P(A | B)
+"""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from derivations.latex import layout
+from derivations.latex import vocabulary as known
+from derivations.latex.ellipsis import gathered
+from derivations.latex.errors import Unread
+from derivations.latex.parser import ExpressionParser
+from derivations.latex.syntax import Tree
+from derivations.latex.tokens import Token, bracket_step, connective, tokenize
+
+STATEMENTS = ("chain", "and", "or", "not", "implies", "iff", "forall", "exists", "property")
+_FILLER = re.compile(r"(?:(?:is|are|has|have|be|an?|both|all)\b\s*)*")
+
+
+def _joined(kind: str, parts: list[Tree]) -> Tree:
+    return parts[0] if len(parts) == 1 else Tree(kind, parts)
+
+
+class Parser(ExpressionParser):
+    def role(self) -> str | None:
+        """The role of the next word, after any comma or gap before it."""
+        ahead = 0
+        while self.peek(ahead).kind == "gap" or self.peek(ahead).text in (",", ";"):
+            ahead += 1
+        token = self.peek(ahead)
+        signs = {r"\land": "and", r"\lor": "or", r"\implies": "then", r"\iff": "iff"}
+        signs |= {r"\forall": "for", r"\exists": "some", r"\neg": "not"}
+        if token.kind == "op":
+            return signs.get(token.text)
+        some = token.kind == "prose" and re.match(r"for some|for an?\b", token.text)
+        return "some" if some else connective(token)
+
+    def take_word(self) -> Token:
+        while self.next.kind == "gap" or self.sees(",", ";"):
+            self.take()
+        word = self.take()
+        while self.next.kind == "gap":
+            self.take()
+        return word
+
+    def statement(self) -> Tree:
+        self.descend()
+        if self.role() in ("for", "some"):
+            kind = "forall" if self.role() == "for" else "exists"
+            self.take_word()
+            binders = self.binders(prefix=True)
+            if self.role() == "subject":
+                self.take_word()
+            tree = Tree(kind, [binders, self.statement()])
+        else:
+            tree = self.qualified(self.implication())
+        self.depth -= 1
+        return tree
+
+    def qualified(self, tree: Tree) -> Tree:
+        while (role := self.role()) in ("for", "some", "if", "where", "otherwise"):
+            self.descend()
+            self.take_word()
+            if role == "otherwise":
+                tree = Tree("implies", [Tree("label", text=r"\text{otherwise}"), tree], "if")
+            elif role in ("if", "where"):
+                tree = Tree("implies", [self.junction("or"), tree], role)
+            else:
+                tree = Tree("forall" if role == "for" else "exists", [self.binders(), tree])
+        return tree
+
+    def binders(self, prefix: bool = False) -> Tree:
+        if not prefix:
+            found = self.listed()
+            while self.role() in ("and", "subject") or self.sees(":"):
+                self.take_word()
+                found += self.listed()
+            return Tree("list", _distributed(found, keep=True))
+        runs = layout.split(self.tokens[self.at : -1], _ends_binders)
+        if len(runs) == 1:
+            runs = layout.split(runs[0], lambda token: token.text == ",")
+            count = next((k for k, run in enumerate(runs) if len(run) > 1), 0)
+            ranged = layout.signs_in(runs[count]) and count + 1 < len(runs)
+            length = sum(len(run) + 1 for run in runs[: count + bool(ranged)]) - 1
+        else:
+            length = len(runs[0])
+        found = self.within(layout.trimmed(self.tokens[self.at : self.at + length])).items()
+        self.at += length
+        while self.next.kind == "gap" or self.sees(":", ",", "."):
+            self.take()
+        return Tree("list", _distributed(found, keep=True))
+
+    def implication(self) -> Tree:
+        opened = self.role() == "if" and self.take_word()
+        tree = self.junction("or")
+        role = self.role()
+        if role not in ("then", "iff"):
+            if opened:
+                raise self.error("this 'if' has no 'then'", opened)
+            return tree
+        arrow = self.take_word()
+        self.descend()
+        other = self.implication()
+        self.depth -= 1
+        kind = "implies" if role == "then" else "iff"
+        if kind == other.kind == "iff":
+            return Tree("and", [Tree(kind, [tree, other[0]]), other])
+        return Tree(kind, [tree, other], arrow.text)
+
+    def junction(self, kind: str) -> Tree:
+        parts = [self.junction("and")] if kind == "or" else self.listed()
+        while self.role() == kind:
+            self.take_word()
+            parts += [self.junction("and")] if kind == "or" else self.listed()
+        return _joined(kind, _distributed(parts) if kind == "and" else parts)
+
+    def listed(self) -> list[Tree]:
+        found = [self.clause()]
+        while (self.sees(",", ";") or self.next.kind == "gap") and self.role() in (None, "not"):
+            while self.sees(",", ";") or self.next.kind == "gap":
+                self.take()
+            if self.next.kind == "stop":
+                break
+            found.append(self.clause())
+        return _with_ranges(found)
+
+    def clause(self) -> Tree:
+        if self.role() == "not":
+            first = self.take_word()
+            self.descend()
+            inner = self.clause()
+            self.depth -= 1
+            return Tree("not", [inner], span=self.since(first))
+        if self.next.kind == "prose" and self.next.text in ("true", "false"):
+            return Tree("and" if self.take().text == "true" else "or")
+        parts = [self.side()]
+        while self.next.kind == "op" and self.next.text in known.RELATIONS:
+            sign = self.take()
+            self.accept(r"\perp" if sign.text == r"\perp" else "")
+            parts += [Tree("sign", text=sign.text, span=(sign.start, sign.end)), self.side()]
+        if parts[0].is_letter and self.sees(":") and self.sees_signature():
+            self.take()
+            return Tree("signature", [parts[0], self.clause()])
+        tree = Tree("chain", parts) if len(parts) > 1 else parts[0]
+        if tree.kind == "group" and len(tree.parts) == 1 and tree[0].kind in STATEMENTS:
+            tree = tree[0]
+        while self.next.kind == "gap" and connective(self.peek()) in ("is", "remark"):
+            self.take()
+        return self.described(tree) if connective(self.next) in ("is", "remark") else tree
+
+    def side(self) -> Tree:
+        while self.next.kind == "gap":
+            self.take()
+        return self.expression()
+
+    def sees_signature(self) -> bool:
+        return any(token.text == r"\to" for token in self.tokens[self.at :])
+
+    def described(self, subject: Tree) -> Tree:
+        words = []
+        first = self.next
+        while connective(self.next) in ("is", "remark") or (words and self.next.kind == "word"):
+            words.append(self.take().text.lower())
+        phrase = " ".join(words)
+        phrase = phrase[_FILLER.match(phrase).end() :].rstrip(" .,")  # type: ignore[union-attr]
+        stated = subject.kind == "chain"
+        objects = [self.expression()] if phrase.endswith((" of", " to")) else []
+        subjects = [subject[0] if stated else subject, *objects]
+        tree = Tree("property", subjects, phrase, span=(subject.start, self.since(first)[1]))
+        return Tree("and", [subject, tree]) if stated else tree
+
+    def items(self) -> list[Tree]:
+        tokens = [token for token in self.tokens[self.at : -1] if token.kind != "gap"]
+        self.at = len(self.tokens) - 1
+        if tokens and (bar := _condition_bar(tokens)) is not None:
+            halves = (tokens[:bar], tokens[bar + 1 :])
+            return [Tree("conditional", [Tree("list", self.within(h).items()) for h in halves])]
+        if any(
+            connective(t) or t.text in (r"\implies", r"\iff", r"\forall", r"\exists")
+            for t in _outside(tokens)
+        ):
+            runs = layout.split(tokens, lambda token: token.text == ":")
+            head = (
+                self.within(runs[0]).items()
+                if len(runs) == 2 and not layout.signs_in(runs[0])
+                else []
+            )
+            inner = self.within(runs[1] if head else tokens)
+            found = [*head, inner.statement()]
+            inner.finish()
+            return found
+        inner = self.within(tokens)
+        found = [inner.clause()]
+        while inner.accept(",", ";", ":") and inner.next.kind != "stop":
+            found.append(inner.clause())
+        inner.finish()
+        return _with_ranges(found)
+
+
+def _outside(tokens: list[Token]) -> list[Token]:
+    found, depth = [], 0
+    for token in tokens:
+        depth += bracket_step(token)
+        found += [token] * (depth == 0)
+    return found
+
+
+def _ends_binders(token: Token) -> bool:
+    return token.text in (":", ".") or token.kind == "gap" or connective(token) == "subject"
+
+
+def _condition_bar(tokens: list[Token]) -> int | None:
+    outside = _outside(tokens)
+    bars = [t for t in outside if t.text == r"\mid"]
+    plain = [t for t in outside if t.text == "|" and not t.style]
+    if len(bars) % 2 == 0:
+        bars = plain
+    if len(bars) != 1:
+        return None
+    position = tokens.index(bars[0])
+    following = tokens[position + 1 : position + 2]
+    return position if position and following and following[0].text != "_" else None
+
+
+def _with_ranges(items: list[Tree]) -> list[Tree]:
+    """Items with their dots gathered. In i = 1, …, n the list is the right side."""
+    out: list[Tree] = []
+    k = 0
+    while k < len(items):
+        item, stop = items[k], k + 1
+        if item.kind == "chain" and item[-2].text in ("=", r"\in"):
+            while stop < len(items) and items[stop].kind not in STATEMENTS:
+                stop += 1
+            values = [item[-1], *items[k + 1 : stop]]
+            dotted = [n for n, value in enumerate(values[:-1]) if value.kind == "dots"]
+            if dotted or (len(values) > 1 and not any(value.free for value in values)):
+                values = values[: dotted[0] + 2] if dotted else values
+                stop = k + len(values)
+                sign = Tree("sign", text=r"\in", span=(item[-2].start, item[-2].end))
+                item = Tree("chain", [*item.parts[:-2], sign, Tree("list", gathered(values))])
+            else:
+                stop = k + 1
+        out.append(item)
+        k = stop
+    return gathered(out)
+
+
+def _distributed(items: list[Tree], keep: bool = False) -> list[Tree]:
+    """x, y > 0 says it of both. With `keep`, a bare variable before a condition stays bare."""
+    out: list[Tree] = []
+    waiting: list[Tree] = []
+    for item in items:
+        if item.kind not in (*STATEMENTS, "signature"):
+            waiting.append(item)
+            continue
+        if item.kind == "property":
+            out.append(item.having([*waiting, *item.parts]))
+        elif item.kind == "and" and item.parts and item[-1].kind == "property":
+            out += [*_distributed([*waiting, item[0]]), *_distributed([*waiting, item[-1]])]
+        elif item.kind in ("chain", "signature") and not (keep and item[0] in waiting):
+            out += [item.having([subject, *item.parts[1:]]) for subject in waiting] + [item]
+        else:
+            out += [*waiting, item]
+        waiting = []
+    return out + waiting
+
+
+def _double_bars(tokens: list[Token]) -> list[Token]:
+    out: list[Token] = []
+    for token in tokens:
+        if out and out[-1].text == token.text == "|" and out[-1].style == token.style:
+            if out[-1].end == token.start or token.style:
+                out[-1] = out[-1]._replace(text=r"\|", end=token.end)
+                continue
+        out.append(token)
+    return out
+
+
+def parse_tokens(tokens: list[Token], source: str) -> Tree:
+    """One statement, or a bare expression. || is a norm if it can be."""
+
+    def attempt(run: list[Token]) -> Tree:
+        parser = Parser(run, source)
+        tree = parser.statement()
+        parser.finish()
+        return tree
+
+    doubled = _double_bars(tokens)
+    mids = [t._replace(text="|") if t.text == r"\mid" else t for t in tokens]
+    others = [run for run in (tokens, _double_bars(mids)) if run != doubled]
+    try:
+        return attempt(doubled)
+    except Unread as error:
+        for run in others:
+            try:
+                return attempt(run)
+            except Unread:
+                continue
+        raise error from None
+
+
+@lru_cache(maxsize=4096)
+def parse(text: str) -> Tree:
+    """A formula typed on its own, with or without dollars around it."""
+    wrapped = re.fullmatch(r"\s*(\$\$?|\\\[|\\\()(.*?)(\$\$?|\\\]|\\\))\s*", text, re.DOTALL)
+    source = text
+    if wrapped and "$" not in wrapped[2]:
+        source = " " * wrapped.start(2) + wrapped[2]
+    try:
+        runs = layout.statements(tokenize(source))
+        if not runs:
+            raise Unread("there is no formula here", source, 0, len(source))
+        return _joined("and", [parse_tokens(run, source) for run in runs])
+    except Unread as error:
+        error.text = text
+        raise

@@ -1,0 +1,211 @@
+"""Syntax trees: what a formula says before any shape is known."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+_FONT_COMMANDS = {"bold": r"\mathbf", "cal": r"\mathcal", "bb": r"\mathbb"}
+
+
+class Name(NamedTuple):
+    """What tells one symbol from another, however it is spelled."""
+
+    letter: str
+    font: str = ""
+    accents: tuple[str, ...] = ()
+    #: Scripts that are part of the name, as in β₀ and w*.
+    lower: str = ""
+    upper: str = ""
+
+    @property
+    def is_word(self) -> bool:
+        return (len(self.letter) > 1 and self.letter[0] != "\\") or not self.letter.isascii()
+
+    @property
+    def is_capital(self) -> bool:
+        return not self.is_word and self.letter.lstrip("\\")[:1].isupper()
+
+    @property
+    def plain(self) -> Name:
+        """Without bold, which authors drop freely."""
+        return self._replace(font="") if self.font == "bold" else self
+
+    @property
+    def bold(self) -> Name:
+        return self if self.font else self._replace(font="bold")
+
+    def twins(self, capitals: bool = False) -> list[Name]:
+        """The names that may stand for the same array: x_i is an entry of x or of bold x."""
+        found = [self, self.bold, self.plain]
+        if capitals:
+            big = self.capital()
+            found += [big, big.bold, big.plain]
+        return list(dict.fromkeys(found))
+
+    @property
+    def latex(self) -> str:
+        text = self.letter
+        if self.is_word:
+            plain = text.isascii() and text.isalnum()
+            text = rf"\mathrm{{{text}}}" if plain else rf"\text{{{text.replace('_', ' ')}}}"
+        elif self.font:
+            greek = self.font == "bold" and text[0] == "\\"
+            command = r"\boldsymbol" if greek else _FONT_COMMANDS[self.font]
+            text = f"{command}{{{text}}}"
+        for accent in self.accents:
+            text = f"{accent}{{{text}}}"
+        if self.lower:
+            text += "_" + _braced(self.lower)
+        if self.upper:
+            text += self.upper if set(self.upper) == {"'"} else "^" + _braced(self.upper)
+        return text
+
+    def capital(self) -> Name:
+        command = self.letter[0] == "\\"
+        letter = "\\" + self.letter[1:].capitalize() if command else self.letter.upper()
+        return self if self.is_word else self._replace(letter=letter)
+
+
+def _braced(text: str) -> str:
+    return text if len(text) == 1 else f"{{{text}}}"
+
+
+NO_NAME = Name("")
+
+
+class Tree:
+    """One node. Equality ignores where it was written.
+
+    A symbol's `parts` are its scripts that may be indices: `text` of them from above, as in
+    x^{(i)}, and then those from below.
+    """
+
+    def __init__(
+        self,
+        kind: str,
+        parts: Sequence[Tree] = (),
+        text: str = "",
+        name: Name = NO_NAME,
+        span: tuple[int, int] | None = None,
+    ) -> None:
+        self.kind, self.parts, self.text, self.name = kind, tuple(parts), text, name
+        if span is None:
+            placed = [part for part in parts if part.end]
+            span = (placed[0].start, placed[-1].end) if placed else (0, 0)
+        self.start, self.end = span
+        self._hash = hash((kind, self.parts, text, name))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Tree)
+            and self._hash == other._hash
+            and (self.kind, self.text, self.name) == (other.kind, other.text, other.name)
+            and self.parts == other.parts
+        )
+
+    def __getitem__(self, position: int) -> Tree:
+        return self.parts[position]
+
+    def __repr__(self) -> str:
+        inside = [self.name.latex] if self.name.letter else [self.text] if self.text else []
+        return f"{self.kind}({', '.join(inside + list(map(repr, self.parts)))})"
+
+    def having(self, parts: Sequence[Tree]) -> Tree:
+        return Tree(self.kind, parts, self.text, self.name, (self.start, self.end))
+
+    def named(self, name: Name) -> Tree:
+        return Tree(self.kind, self.parts, self.text, name, (self.start, self.end))
+
+    def walk(self) -> Iterator[Tree]:
+        stack = [self]
+        while stack:
+            tree = stack.pop()
+            yield tree
+            stack.extend(reversed(tree.parts))
+
+    @property
+    def is_letter(self) -> bool:
+        """Whether this is a symbol with no scripts to index it."""
+        return self.kind == "symbol" and not self.parts
+
+    @cached_property
+    def literal(self) -> Name:
+        """The name of a symbol with all of its scripts taken as part of it."""
+        return self.labelled(range(len(self.parts)))
+
+    def labelled(self, positions: Sequence[int]) -> Name:
+        """The name of a symbol with its scripts at `positions` taken as part of it."""
+        if not positions:
+            return self.name
+        from derivations.latex.unparse import script_text
+
+        above = len(self.text)
+        upper = script_text([self.parts[k] for k in positions if k < above])
+        lower = script_text([self.parts[k] for k in positions if k >= above])
+        return self.name._replace(lower=lower, upper=self.name.upper + (upper and f"({upper})"))
+
+    @cached_property
+    def free(self) -> frozenset[Name]:
+        """The names of the symbols in it, less the indices that its sums bind."""
+        inside = frozenset().union(*(part.free for part in self.parts))
+        if self.kind == "symbol":
+            return inside | {self.name, self.literal}
+        if self.kind in ("fold", "series"):
+            return inside - {self[0].name}
+        return inside
+
+
+NOTHING = Tree("nothing")
+
+
+def symbol(name: Name | str, *lower: Tree) -> Tree:
+    return Tree("symbol", lower, name=Name(name) if isinstance(name, str) else name)
+
+
+def number(value: int) -> Tree:
+    return Tree("number", text=str(value))
+
+
+def product(factors: Sequence[Tree]) -> Tree:
+    return factors[0] if len(factors) == 1 else Tree("product", factors)
+
+
+def total(terms: Sequence[Tree]) -> Tree:
+    return terms[0] if len(terms) == 1 else Tree("sum", terms)
+
+
+def bracketed(tree: Tree) -> Tree:
+    return Tree("group", [tree], "(")
+
+
+def relation(left: Tree, sign: str, right: Tree) -> Tree:
+    return Tree("chain", [left, Tree("sign", text=sign), right])
+
+
+def unbracketed(tree: Tree) -> Tree:
+    while tree.kind == "group" and len(tree.parts) == 1 and tree[0].kind != "series":
+        tree = tree[0]
+    return tree
+
+
+def is_relation(tree: Tree, *signs: str) -> bool:
+    """Whether this is one relation between two sides, with one of `signs`."""
+    return tree.kind == "chain" and len(tree.parts) == 3 and tree[1].text in signs
+
+
+def contains(tree: Tree, *kinds: str) -> bool:
+    return any(node.kind in kinds for node in tree.walk())
+
+
+def replaced(tree: Tree, changes: Mapping[Tree, Tree]) -> Tree:
+    if tree in changes:
+        return changes[tree]
+    parts = [replaced(part, changes) for part in tree.parts]
+    return (
+        tree if all(a is b for a, b in zip(parts, tree.parts, strict=True)) else tree.having(parts)
+    )

@@ -1,0 +1,146 @@
+"""Syntax trees back to LaTeX, with brackets that show how far each operator was taken to reach."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from derivations.latex.syntax import NOTHING, Name, Tree
+from derivations.latex.vocabulary import OPENERS
+
+_FIXED = {"dots": r"\dots", "infinity": r"\infty", "blank": r"\cdot", "nothing": ""}
+_TEMPLATES = {
+    "either": r"\pm {0}",
+    "frac": r"\frac{{{0}}}{{{1}}}",
+    "binom": r"\binom{{{0}}}{{{1}}}",
+    "abs": r"\left| {0} \right|",
+    "prime": "{0}'",
+    "factorial": "{0}!",
+    "conditional": r"{0} \mid {1}",
+    "signature": r"{0} \colon {1}",
+    "at": r"\left. {0} \right|_{{{1}}}",
+    "family": "{0}_{{{1}}}^{{{2}}}",
+    "integral": r"\int_{{{0}}}^{{{1}}} {2}",
+    "limit": r"\lim_{{{0}}} {2}",
+    "not": r"\neg ({0})",
+    "implies": r"{0} \implies {1}",
+    "iff": r"{0} \iff {1}",
+    "forall": r"{1} \text{{ for all }} {0}",
+    "exists": r"{1} \text{{ for some }} {0}",
+    "series": r"({3})_{{{0}={1}}}^{{{2}}}",
+}
+_JOINTS = {"product": " ", "chain": " ", "list": ", ", "row": " & ", "and": r",\ "}
+_JOINTS |= {"or": r" \text{ or } "}
+_COMMANDS = ("exp", "log", "tanh", "sinh", "cosh", "sin", "cos", "tan", "det", "max", "min")
+
+
+def script_text(scripts: Sequence[Tree]) -> str:
+    texts = [unparse(script) for script in scripts]
+    return ("" if all(len(text) == 1 for text in texts) else ",").join(texts)
+
+
+def _closed(tree: Tree) -> str:
+    return f"({unparse(tree)})" if tree.kind in ("sum", "minus") else unparse(tree)
+
+
+def _base(tree: Tree) -> str:
+    raised = (
+        tree.kind in ("power", "transpose", "prime", "marked")
+        or tree.name.upper
+        or tree.text == "^"
+    )
+    return f"{{{unparse(tree)}}}" if raised or tree.kind in ("pick", "norm") else unparse(tree)
+
+
+def unparse(tree: Tree) -> str:
+    kind, text = tree.kind, tree.text
+    if kind == "symbol":
+        return tree.literal.latex
+    if kind in _FIXED:
+        return _FIXED[kind]
+    if kind in ("number", "label", "sign", "operator", "all"):
+        return r"\overset{!}{=}" if text == "!=" else text
+    parts = [unparse(part) for part in tree.parts] if kind not in _OWN else []
+    if kind in _TEMPLATES:
+        return _TEMPLATES[kind].format(*parts)
+    if kind in _JOINTS:
+        return _JOINTS[kind].join(parts)
+    if kind in _OWN:
+        return _OWN[kind](tree)
+    listed = ", ".join(parts)
+    if kind == "sum":
+        return parts[0] + "".join(
+            f" {part}" if term.kind in ("minus", "either") else f" + {part}"
+            for term, part in zip(tree.parts[1:], parts[1:], strict=True)
+        )
+    if kind == "group":
+        opener = "(" if text == ";" else text
+        return opener + listed + OPENERS[opener]
+    if kind == "apply":
+        return f"{parts[0]}({', '.join(parts[1:])})"
+    if kind == "matrix":
+        return r"\begin{bmatrix} " + r" \\ ".join(parts) + r" \end{bmatrix}"
+    if kind == "norm":
+        return rf"\| {parts[0]} \|_{{{text or ''.join(parts[1:])}}}".removesuffix("_{}")
+    if kind == "property":
+        return f"{listed} \\text{{ is {text}}}"
+    if kind == "root":
+        return rf"\sqrt[{parts[1]}]{{{parts[0]}}}".replace("[]", "", not parts[1])
+    ends = {"inner": (r"\langle ", r" \rangle"), "rounded": (r"\lfloor ", r" \rfloor")}
+    opener, closer = ends.get(kind) or ((text + "{", "}") if kind == "accented" else text)
+    return opener + listed + closer
+
+
+def _function(tree: Tree) -> str:
+    name = tree.text
+    head = "\\" + name if name in _COMMANDS else rf"\operatorname{{{name}}}"
+    head = {"E": r"\mathbb{E}", r"\partial": name}.get(name, head)
+    for mark, script in zip("_^", tree.parts, strict=False):
+        head += f"{mark}{{{unparse(script)}}}" if script != NOTHING else ""
+    shown = tree[2].kind == "group" and tree[2].text != "{"
+    return head + (unparse(tree[2]) if shown else f"({unparse(tree[2])})")
+
+
+def _fold(tree: Tree) -> str:
+    index, low, high, _, conditions = map(unparse, tree.parts)
+    under = ", ".join(filter(None, (f"{index}={low}" if low else index, conditions)))
+    return f"{tree.text}_{{{under}}}" + (f"^{{{high}}} " if high else " ") + _closed(tree[3])
+
+
+def _derivative(tree: Tree) -> str:
+    variables, operand = [unparse(each) for each in tree[0].parts], _closed(tree[1])
+    order = f"^{len(variables)}" if len(variables) > 1 else ""
+    if tree.text == "nabla":
+        return rf"\nabla_{{{variables[0]}}}{order} {operand}".replace("_{}", "", not variables[0])
+    below = " ".join(rf"\partial {variable}" for variable in variables)
+    if tree.text == "quotient":
+        return rf"\frac{{\partial{order} {operand}}}{{{below}}}"
+    return rf"\frac{{\partial{order}}}{{{below}}} {operand}"
+
+
+def _cases(tree: Tree) -> str:
+    otherwise = r"\text{otherwise}"
+    rows = [f"{unparse(row[0])} & {unparse(row[1]) or otherwise}" for row in tree.parts]
+    return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
+
+
+_OWN = {
+    "function": _function,
+    "fold": _fold,
+    "derivative": _derivative,
+    "cases": _cases,
+    "minus": lambda tree: "- " + _closed(tree[0]),
+    "power": lambda tree: f"{_base(tree[0])}^{{{unparse(tree[1])}}}",
+    "transpose": lambda tree: rf"{_base(tree[0])}^\top",
+    "marked": lambda tree: f"{_base(tree[0])}^{{{tree.text}}}",
+    "pick": lambda tree: f"{{{unparse(tree[0])}}}_{{{script_text(tree.parts[1:])}}}",
+    "optimum": lambda tree: (
+        rf"\operatorname*{{{tree.text}}}_{{{unparse(tree[0])}}} {_closed(tree[1])}"
+    ),
+}
+
+
+def shown(name: Name) -> str:
+    """A name as plain text, for messages."""
+    from derivations.language.names import read_name
+
+    return read_name(name.latex).text

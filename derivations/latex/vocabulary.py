@@ -1,0 +1,160 @@
+"""The commands, characters and words that the reader knows."""
+
+from __future__ import annotations
+
+from derivations.language import symbols
+
+
+def _commands(listing: str) -> frozenset[str]:
+    return frozenset("\\" + word for word in listing.split())
+
+
+def _spellings(table: dict[str, str]) -> dict[str, str]:
+    return {other: usual for usual, others in table.items() for other in others.split()}
+
+
+LETTERS = frozenset(symbols.GREEK) | _commands("ell hbar imath jmath")
+
+SIGNS = _spellings(
+    {
+        r"\le": r"\le \leq \leqslant \leqq <= ⩽",
+        r"\ge": r"\ge \geq \geqslant \geqq >= ⩾",
+        r"\ne": r"\ne \neq !=",
+        "<": r"\lt",
+        ">": r"\gt",
+        ":=": r":= \coloneqq \coloneq \triangleq \doteq \defeq ≔ ≜",
+        "=:": r"=: \eqqcolon",
+        r"\succeq": r"\succeq \succcurlyeq ≽",
+        r"\preceq": r"\preceq \preccurlyeq ≼",
+        r"\approx": r"\approx \simeq \cong \approxeq \thickapprox \asymp",
+        r"\leftarrow": r"\leftarrow \gets \longleftarrow",
+        r"\to": r"\to \rightarrow \longrightarrow \mapsto",
+        r"\implies": r"\implies \Rightarrow \Longrightarrow \therefore",
+        r"\iff": r"\iff \Leftrightarrow \Longleftrightarrow \leftrightarrow",
+        r"\land": r"\land \wedge",
+        r"\lor": r"\lor \vee",
+        r"\neg": r"\neg \lnot",
+        r"\perp": r"\perp \bot \indep \Perp",
+        r"\dots": r"\dots \ldots \cdots \vdots \ddots \dotsc \dotsb \dotsm \hdots ... ⋱",
+        r"\top": r"\top \intercal \T \transpose",
+        "*": r"\ast \star",
+        r"\cdot": r"\cdot \cdotp \centerdot \bullet",
+        r"\odot": r"\odot \circ",
+        "/": r"\div \slash",
+        r"\frac": r"\frac \dfrac \tfrac \cfrac \nicefrac",
+        r"\nabla": r"\nabla \triangledown \bigtriangledown \grad",
+        r"\int": r"\int \iint \iiint \oint",
+        "|": r"\vert \lvert \rvert",
+        r"\|": r"\| \Vert \lVert \rVert \parallel ∥",
+        r"\{": r"\{ \lbrace",
+        r"\}": r"\} \rbrace",
+        "[": r"\lbrack",
+        "]": r"\rbrack",
+        "(": r"\lparen",
+        ")": r"\rparen",
+        ":": r"\colon",
+        "'": "’",
+        "-": "–",
+        r"\\": r"\\ \cr \newline",
+        ",": "、",
+        ".": "。",
+    }
+) | {
+    command: command
+    for command in _commands("""
+        in notin sim propto equiv succ prec subset subseteq ll gg forall exists times otimes oslash
+        sum prod partial sqrt langle rangle infty prime dagger pm mp mid binom lfloor rfloor lceil
+        rceil setminus cup cap over substack not %
+    """)
+}
+RELATIONS = frozenset(
+    [r"=", r"<", r">", r"\le", r"\ge", r"\ne", r":=", r"=:", r"!=", r"\equiv", r"\approx", r"\propto", r"\sim", r"\in", r"\notin", r"\subset", r"\subseteq", r"\succ", r"\succeq", r"\prec", r"\preceq", r"\leftarrow", r"\to", r"\ll", r"\gg", r"\perp"]
+)
+OPENERS = {"(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle", "{": "}"}
+OPENERS |= {r"\lfloor": r"\rfloor", r"\lceil": r"\rceil"}
+CLOSERS = frozenset(OPENERS.values())
+
+ACCENTS = _spellings(
+    {
+        r"\hat": r"\hat \widehat",
+        r"\bar": r"\bar \overline",
+        r"\tilde": r"\tilde \widetilde",
+        **{accent: accent for accent in _commands("dot ddot check breve mathring underline")},
+    }
+)
+FONTS = _spellings(
+    {
+        "bold": r"\mathbf \boldsymbol \bm \pmb \bold \mathbfit \symbf \vec \overrightarrow",
+        "cal": r"\mathcal \mathscr \mathfrak",
+        "bb": r"\mathbb \Bbb \mathds \mathbbm",
+        "": r"\mathit \mathnormal",
+    }
+)
+FONT_SWITCHES = {r"\bf": r"\mathbf", r"\rm": r"\mathrm", r"\cal": r"\mathcal", r"\it": r"\mathit"}
+UPRIGHT = _commands("mathrm mathsf mathtt operatorname")
+TEXTS = _commands("text textrm textnormal textit textbf textsf texttt textup textsc mbox hbox emph")
+
+#: Commands that change only the look: alone, with an argument to drop, or with one to keep.
+INVISIBLE = _commands("""
+    , ; : ! > displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag
+    non nonum nn hline small large Large LARGE tiny footnotesize scriptsize normalsize huge Huge
+    thinspace enspace medspace thickspace negthinspace space mathstrut strut allowbreak qed qedhere
+    square blacksquare Box checkmark hfill middle pause relax displaybreak
+""") | {"\\ ", "\\\n", "\\\t", "\\", "~"}
+DROPS_ARGUMENT = _commands("label tag phantom vphantom hphantom vspace color eqref ref intertext")
+KEEPS_ARGUMENT = _commands("""
+    mathop mathrel mathbin mathord boxed smash ensuremath mathclap cancel bcancel underbrace
+    overbrace lefteqn
+""")
+GAPS = _commands("quad qquad")
+DELIMITER_SIZES = _commands("left right") | {
+    f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")
+}
+#: Shorthands that authors define so often that they are known without their definition.
+SHORTHANDS = {
+    **{rf"\{name}": ("R", "bb") for name in ("R", "RR", "Re", "reals", "Reals")},
+    **{r"\E": ("E", "bb"), r"\EE": ("E", "bb"), r"\eps": (r"\epsilon", "")},
+}
+FENCING = {r"\norm": r"\|", r"\abs": "|"}
+
+FUNCTIONS = _spellings(
+    {
+        **{name: name for name in ["exp", "tanh", "sinh", "cosh", "sin", "cos", "tan", "det", "rank"]},
+        **{name: name for name in ["max", "min", "arg", "argmin", "argmax", "lim"]},
+        "log": "log ln Log",
+        "sign": "sign sgn Sign",
+        "abs": "abs",
+        "tr": "tr Tr trace Trace",
+        "diag": "diag Diag",
+        "Var": "Var var VAR",
+        "Cov": "Cov cov COV",
+        "Corr": "Corr corr Cor cor",
+        "SD": "SD sd std",
+        "Pr": "Pr Prob",
+    }
+) | {"sup": "sup", "inf": "inf", "Det": "det", "Rank": "rank", "rk": "rank", "Exp": "exp"}
+#: Names that are words even when typed as bare letters, if a bracket or a script follows.
+BARE_WORDS = frozenset(FUNCTIONS).difference(("sd", "rk", "cor", "inf", "sup", "SD")) | frozenset(
+    ["Bias", "bias", "RSS", "MSE", "SSE", "SSR", "SST", "TSS", "ESS", "MAE", "NLL", "Err", "Loss", "loss", "Cost", "cost", "ReLU", "relu", "mean"]
+)
+LABELS = frozenset(["LS", "OLS", "GLS", "WLS", "ML", "MLE", "MAP", "new", "old", "ols", "mle", "opt", "ls"])
+
+#: Words that join or qualify formulas, and so are not names.
+CONNECTIVES = _spellings(
+    {
+        "and": "and 且 和 并且 以及",
+        "or": "or 或 或者",
+        "if": "if when whenever provided given assuming 如果 若 当",
+        "for": "for 对于 对",
+        "where": "where with 其中",
+        "otherwise": "otherwise else o.w. o/w 否则 其他 其它",
+        "subject": "s.t. s.t st subject such 使得",
+        "then": "then so thus hence therefore implies 则 所以 因此 即",
+        "iff": "iff",
+        "is": "is are has have",
+        "not": "not",
+        "remark": """since because by as from using i.e. e.g. i.i.d. iid i.i.d the a an in of on to
+            we at let note which that this but random independent independently symmetric
+            invertible positive orthogonal nonsingular diagonal exists 因为""",
+    }
+)
