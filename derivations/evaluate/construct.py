@@ -42,7 +42,8 @@ _PROMISE = {
     "": {"redraw": 0.6, "shape": 0.5, "flip": 0.4},
 }
 _FACTORS = tuple(map(Q, ("1/10", "1/100", "10", "-1", "1/1000", "100")))
-MOST_MOVES = 9
+#: How many moves to try, where more would rarely help.
+_PATIENCE = {"!=": 3, "optimum": 3, "": 5}
 
 
 def _kind(goal: Goal) -> str:
@@ -111,7 +112,7 @@ class Builder:
             harmless = all(g.holds(after) for g in touched)
             # Zero solves every homogeneous equation, and shows nothing.
             dull = any(type(v) is list and not any(entries(v)) for v in change.values())
-            if harmless and (not dull or draws.rng.random() < 0.1):
+            if harmless and (not dull or not goal.op or draws.rng.random() < 0.1):
                 tally[0] += 1
                 return moved, after, True
             if fallback is None or (harmless and not fallback[2]):
@@ -139,7 +140,7 @@ class Builder:
             for move, promise in _PROMISE[kind].items()
             for key in keys
         ]
-        for _ in range(0 if not options else 3 if kind == "!=" else MOST_MOVES):
+        for _ in range(_PATIENCE.get(kind, 9) if options else 0):
             self.budget.spend(40 + 4 * len(options))
             tally, _, move, key = max(
                 options, key=lambda o: (o[0][0] + o[1]) / (o[0][1] + 1) + 0.3 * rng.random()

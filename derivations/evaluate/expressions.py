@@ -79,7 +79,7 @@ def _remembered(node: lang.Node, function: Compiled) -> Compiled:
 
     def remembered(scope: Scope) -> Value:
         run, now = scope.run, read(scope)
-        last = run.memo.get(function)
+        last = run.memo.get(node)
         if last is not None and all(map(is_, last[0], now)):
             return last[1]
         value = function(scope)
@@ -90,7 +90,7 @@ def _remembered(node: lang.Node, function: Compiled) -> Compiled:
             run.budget.spend(12 + len(value) * len(value[0]))
             if scalars.length_of(value[0][0]) + scalars.length_of(value[-1][-1]) > 512:
                 value = each(lambda entry: scalars.bounded(entry, run), value)
-        run.memo[function] = now, value
+        run.memo[node] = now, value
         return value
 
     return remembered

@@ -154,7 +154,8 @@ def _conclude(search: Search, instances: Iterable[Instance], shrink: bool) -> Fi
     for instance in instances:
         search.count(instance)
         if instance.truth == NO:
-            best = Shrinker(search, instance).run(SHRINKING_STEPS) if shrink else instance
+            steps = min(SHRINKING_STEPS + 8 * search.last_cost, 5 * SHRINKING_STEPS)
+            best = Shrinker(search, instance).run(steps) if shrink else instance
             assert best.scope is not None
             search.budget.left = EVALUATION_STEPS
             found = explain(search.problem, best.scope, (instance.values, best.values))

@@ -71,7 +71,7 @@ class Run:
     #: Builds the joint distribution of the random variables, if there are any.
     build_space: Callable[[Scope], None] | None = None
     built_space: Any = None
-    memo: dict[object, tuple[Any, Value]] = field(default_factory=dict)
+    memo: dict[Node, tuple[Any, Value]] = field(default_factory=dict)
     #: The point that settled a quantifier or an optimum.
     evidence: dict[Node, Values] = field(default_factory=dict)
     #: Whether some part went unevaluated, so that its definedness is still to be checked.

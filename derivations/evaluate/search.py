@@ -54,6 +54,7 @@ class Search:
         self.obstacles: Counter[Formula | None] = Counter()
         #: The distinct instances that agreed.
         self.agreed: dict[str, Values] = {}
+        self.last_cost = 0
         self._needs_conditions = False
         self._luck: Counter[tuple] = Counter()
 
@@ -80,7 +81,8 @@ class Search:
         except NoValue:
             return Instance(UNFIT, {})
         finally:
-            self.steps -= 100 + allowance - self.budget.left
+            self.last_cost = 100 + allowance - self.budget.left
+            self.steps -= self.last_cost
 
     def attempt(
         self, known: Values, style: str, wish: Sequence[Formula] = (), steps: int = ATTEMPT_STEPS
@@ -167,9 +169,13 @@ class Search:
             # Sizes at which the givens keep failing, as for a wide matrix of full column rank.
             if self._luck[numbers] < -1 and self.agreed and self.rng.random() < 0.8:
                 continue
-            instance = self.attempt(self.sizes(numbers), style, wish)
-            if not wish:
-                self._luck[numbers] += 3 if instance.truth >= NO else -1
+            if self._luck[tuple(wish)] < -6 and self.rng.random() < 0.9:
+                wish = ()
+            # When even small sizes cost too much, all the steps go to one instance.
+            large = self.tally[TOO_COSTLY] == self.tally.total() > 2
+            steps = self.steps if large else ATTEMPT_STEPS
+            instance = self.attempt(self.sizes(numbers), style, wish, steps)
+            self._luck[tuple(wish) or numbers] += 3 if instance.truth >= NO else -1
             yield instance
 
     def generic(self, enough: int) -> Iterator[Instance]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -40,6 +41,8 @@ class Edit:
     path: tuple[int, ...]
     #: Whether every `before` under `path` is replaced.
     throughout: bool = False
+    #: The part around `before`, if that is needed to say which occurrence is meant.
+    within: Node | None = None
 
     @property
     def slip(self) -> str:
@@ -49,7 +52,8 @@ class Edit:
     @property
     def description(self) -> str:
         """Such as "with mλ in place of λ"."""
-        return f"with {self._name(self.after)} in place of {self._name(self.before)}"
+        text = f"with {self._name(self.after)} in place of {self._name(self.before)}"
+        return text if self.within is None else f"{text} in {self.within}"
 
     def _name(self, node: Node) -> str:
         if isinstance(node, lang.Rel):
@@ -126,6 +130,7 @@ def edits(formula: Formula, beside: Sequence[Formula] = ()) -> Iterator[Edit]:
 
 
 def _region_edits(formula: Formula, region: list[Site], stock: Stock) -> Iterator[Edit]:
+    counts = Counter(site.node for site in region)
     for kind, change in CHANGES.items():
         if kind is Kind.FACTOR:
             yield from _rescaled_symbols(formula, region, stock)
@@ -133,9 +138,10 @@ def _region_edits(formula: Formula, region: list[Site], stock: Stock) -> Iterato
             with suppress(lang.ShapeError):
                 for new in change(site, stock):
                     if getattr(new, "shape", None) == getattr(site.node, "shape", None):
-                        yield Edit(
-                            kind, replaced(formula, site.path, new), site.node, new, site.path
-                        )
+                        edited = replaced(formula, site.path, new)
+                        repeated = counts[site.node] > 1 and isinstance(site.parent, lang.Expr)
+                        within = site.parent if repeated else None
+                        yield Edit(kind, edited, site.node, new, site.path, within=within)
 
 
 def _rescaled_symbols(formula: Formula, region: list[Site], stock: Stock) -> Iterator[Edit]:
