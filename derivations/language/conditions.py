@@ -108,9 +108,9 @@ def own_conditions(node: Node) -> list[Formula]:
     elif isinstance(node, Cases) and all(guard != TRUE for _, guard in node.args):
         found.append(Or(*(guard for _, guard in node.args)))
     for position, size in _positions(node):
-        if not _evidently_at_most(ONE, position):
+        if not evidently_at_most(ONE, position):
             found.append(position >= 1)
-        if not _evidently_at_most(position, size):
+        if not evidently_at_most(position, size):
             found.append(position <= size)
     return found
 
@@ -136,7 +136,7 @@ def _positions(node: Node) -> list[tuple[Expr, Expr]]:
     return []
 
 
-def _evidently_at_most(low: Expr, high: Expr) -> bool:
+def evidently_at_most(low: Expr, high: Expr) -> bool:
     """Whether low ≤ high, going by the ranges of indices and by sizes being at least 1."""
     if low == high:
         return True

@@ -1,0 +1,323 @@
+"""The moves that a derivation can make."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from derivations import calculus, kernel
+from derivations import language as lang
+from derivations.authoring.chains import Link, equals, overall
+from derivations.authoring.ledger import Level, undecided
+from derivations.authoring.record import Rule
+from derivations.evaluate import Effort, check_instance, examine
+from derivations.kernel import Proof, Unsupported
+from derivations.language import Eq, Expr, Formula, Rel
+from derivations.language.latex import to_latex
+from derivations.proving import judge
+from derivations.tactics import Context, logic, search, within_budget
+from derivations.tactics.context import generalise_all
+from derivations.verdict import Result, Verdict
+
+if TYPE_CHECKING:
+    from derivations.authoring.theorem import Theorem
+
+
+@dataclass
+class Block:
+    """Once its `with` has ended, `statement` is what a supposition has shown."""
+
+    statement: Formula = lang.TRUE
+
+
+class Derivation:
+    """Each method makes a checked step, and returns what later steps can build on.
+
+    `using` is a statement made earlier, a result, or a list of these. With it, a step sees only
+    those and the plain assumptions, which is quicker; without it, everything known so far.
+    """
+
+    def __init__(self, given: Sequence[Formula] = ()) -> None:
+        self.level = self._outermost = Level.outermost()
+        self.conclusions: list[Formula] = []
+        #: The verdict on a conclusion that was refuted or tested, not proved.
+        self.finding: Result | None = None
+        self.values: dict[str, Expr | Formula] = {}
+        self.uses: dict[str, None] = {}
+        for formula in given:
+            self._assume(formula, None, Rule.SUPPOSE)
+
+    def keep(self, key: str, value: Any) -> Any:
+        """Make an expression available to programs, as `check().values[key]`."""
+        self.values[key] = value
+        return value
+
+    def let(self, name: str, body: Any, why: str = "", *, of: Any = ()) -> Any:
+        """Name an expression, or with `of` a function of some variables. `name` is LaTeX."""
+        definition = lang.Definition(name, _listed(of), body)
+        call = definition(*definition.parameters)
+        statement = Eq(call, definition.body)
+        self.level.record(statement, why, Rule.DEFINE, Result(Verdict.ASSUMED, statement))
+        return definition if len(definition.parameters) else call
+
+    def step(
+        self, statement: Formula, why: str, using: Any = None, *, cases: Formula | None = None
+    ) -> Any:
+        """State something that follows. `cases` is a condition on which to split the proof."""
+        return self._deduce(statement, why, using, Rule.DEDUCE, cases=cases)
+
+    def chain(self, start: Any, *links: Link, rule: Rule = Rule.REWRITE) -> Rel:
+        """A calculation, from `equals`, `at_least` and so on. Returns how its two ends compare."""
+        whole, left, made = Rel(overall(links), start, links[-1].value), start, []
+        for link in links:
+            statement = Rel(link.op, left, link.value)
+            made.append(self._deduce(statement, link.why, link.using, rule, continues=bool(made)))
+            left = statement.rhs
+        proofs = [self.level.known[statement] for statement in made]
+        context = self.level.narrowed(proofs)
+        joined = (
+            within_budget(context, lambda: context.arithmetic(whole, proofs))
+            if whole.op != "="
+            else None
+        )
+        self.level.learn(whole, joined or search(context, whole))
+        return whole
+
+    def differentiate(self, objective: Expr, variable: Expr) -> Expr:
+        """Compute a derivative by the rules of calculus, and return it."""
+        steps = calculus.differentiation_steps(objective, variable, self._symmetric)
+        links = (equals(value, why, ()) for value, why in steps)
+        return self.chain(lang.Derivative(objective, variable), *links, rule=Rule.DIFFERENTIATE).rhs
+
+    def collect(self, equation: Rel, variable: Expr, why: str, using: Any = ()) -> Rel:
+        """Bring a linear equation to the form Aw = b, and return that."""
+        system = calculus.collect(equation, variable, self._symmetric)
+        self._transform(equation, system, why, using, Rule.COLLECT)
+        return system
+
+    def solve(self, equation: Rel, variable: Expr, why: str, using: Any = ()) -> Expr:
+        """Solve a linear equation, and return the solution."""
+        solution = calculus.solve_linear(equation, variable, self._symmetric)
+        self._transform(equation, Eq(variable, solution), why, using, Rule.SOLVE)
+        return solution
+
+    def recall(
+        self,
+        result: Theorem,
+        why: str,
+        at: Mapping[Any, Any] | None = None,
+        *,
+        part: int | None = None,
+    ) -> Any:
+        """Cite a result, or one `part` of it, with other values `at` its variables."""
+        checked = result.check()
+        statement = lang.all_of(checked.statements) if part is None else checked.statements[part]
+        statement = lang.substitute(statement, at or {})
+
+        def derive() -> Proof:
+            proof = self._recalled(result, at or {})
+            single = part is None or len(checked.statements) == 1
+            return proof if single else kernel.conjunct(proof, part or 0)
+
+        return self._make(statement, why, Rule.RECALL, derive, cites=self._cite([result]))
+
+    def axiom(self, name: str, *arguments: Any, why: str) -> Any:
+        """An instance of one of the kernel's axioms."""
+        if name not in kernel.AXIOMS:
+            raise ValueError(f"there is no axiom {name!r}; there are {', '.join(kernel.AXIOMS)}")
+        proof = kernel.axiom(name, *arguments)
+        if isinstance(proof.conclusion, lang.Implies):
+            proof = (
+                within_budget(self.level.context, lambda: self.level.context.apply(proof)) or proof
+            )
+        return self._make(proof.conclusion, why, Rule.AXIOM, lambda: proof)
+
+    def instance(self, fact: Formula, *values: Any, why: str) -> Any:
+        """A fact about all values, such as being a minimiser, at these ones."""
+        proof = self.level.proof_of(fact)
+        if isinstance(fact, lang.Optimum | lang.SameOptima | Rel):
+            proof = kernel.unfold(proof)
+        if isinstance(proof.conclusion, lang.And):
+            proof = kernel.conjunct(proof, 1)
+        for value in values:
+            proof = kernel.instantiate(proof, lang.as_expr(value))
+        return self._make(
+            proof.conclusion, why, Rule.DEDUCE, lambda: self.level.context.close(proof)
+        )
+
+    def choose(self, fact: Formula, variable: lang.Var | lang.Index, why: str) -> Any:
+        """Give a new name to the value that `fact` says exists, and return what holds of it."""
+        proof = self.level.proof_of(fact)
+        proof = proof if isinstance(fact, lang.Exists) else kernel.unfold(proof)
+        bound, body = proof.conclusion.args
+        self.level.chosen.append((proof, variable))
+        return self._assume(lang.substitute(body, {bound: variable}), why, Rule.CHOOSE)
+
+    def exhibit(self, statement: Formula, value: Any, why: str, using: Any = None) -> Any:
+        """Show that something exists, such as an eigenvector, by giving it."""
+        existence = statement if isinstance(statement, lang.Exists) else statement.meaning()
+        if not isinstance(existence, lang.Exists):
+            raise TypeError(f"{statement} does not say that something exists")
+
+        def derive() -> Proof:
+            proof = logic.exhibit(self._view(using), existence, lang.as_expr(value))
+            return proof if existence is statement else kernel.fold(statement, proof)
+
+        return self._make(statement, why, Rule.DEDUCE, derive, cites=self._cite(using))
+
+    @contextmanager
+    def suppose(
+        self, *premises: Formula, why: str, then: str, for_any: Any = ()
+    ) -> Iterator[Block]:
+        """Reason under premises, about arbitrary values of the variables `for_any`.
+
+        The block shows that the premises imply its last statement, or are false if that is FALSE.
+        `why` introduces the premises, and `then` explains what the block has shown.
+        """
+        outer, inner, block = self.level, self.level.nested(), Block()
+        premise, variables = lang.all_of(premises), _listed(for_any)
+        self.level = inner
+        if premises:
+            self._assume(premise, why, Rule.SUPPOSE)
+        yield block
+        self.level = outer
+        if inner.upshot is None:
+            raise ValueError("a supposition needs at least one step")
+        upshot = shown = inner.upshot
+        if premises:
+            shown = (
+                logic.negation(premise) if upshot == lang.FALSE else lang.Implies(premise, upshot)
+            )
+
+        def derive() -> Proof:
+            proof = inner.release(inner.known[upshot])
+            proof = kernel.deduce(premise, proof) if premises else proof
+            proof = proof if proof.conclusion == shown else outer.context.arithmetic(shown, [proof])
+            if not proof.hypotheses <= outer.context.assumptions:
+                raise Unsupported("an inner step was not proved")
+            return generalise_all(variables, proof)
+
+        why = then if premises else f"{why} {then}"
+        statement = lang.for_all(variables, shown)
+        block.statement = self._make(
+            statement, why, Rule.DISCHARGE, derive, substeps=(*inner.steps,)
+        )
+
+    def conclude(self, statement: Formula, why: str, using: Any = None) -> Any:
+        """A step that is also part of what the result states."""
+        if self.level is not self._outermost:
+            raise ValueError("conclude outside any supposition")
+        self.conclusions.append(self._deduce(statement, why, using, Rule.CONCLUDE))
+        return statement
+
+    def test(self, statement: Formula, why: str, *, sizes_up_to: int | None = None) -> Any:
+        """Conclude something on the evidence of instances alone."""
+        given = tuple(self.level.assumed)
+        finding = examine(statement, given, Effort.THOROUGH, sizes_up_to=sizes_up_to)
+        return self._find(statement, why, judge(statement, given, None, finding))
+
+    def refute(self, statement: Formula, why: str, at: Mapping[Any, Any] | None = None) -> Any:
+        """State a mistake. A counterexample is searched for, or the one `at` is checked."""
+        given = tuple(self.level.assumed)
+        finding = check_instance(statement, given, at) if at else examine(statement, given)
+        return self._find(statement, why, judge(statement, given, None, finding))
+
+    def refute_equating(self, first: Expr, second: Expr) -> None:
+        """State the mistake of equating two things of different shapes."""
+        try:
+            statement = Eq(first, second)
+        except lang.ShapeError as error:
+            reading = f"{to_latex(first)} = {to_latex(second)}"
+            self.finding = Result(Verdict.REFUTED, reading=reading, reason=str(error))
+        else:
+            self.refute(statement, "The shapes agree.")
+
+    def _find(self, statement: Formula, why: str, result: Result) -> Formula:
+        if self.finding is not None:
+            raise ValueError("a derivation can test or refute one statement: join them with &")
+        self.level.record(statement, why, Rule.CONCLUDE, result)
+        self.conclusions.append(statement)
+        self.finding = result
+        return statement
+
+    @property
+    def _symmetric(self) -> tuple[lang.Var, ...]:
+        return tuple(self.level.context.symmetries)
+
+    def _assume(self, formula: Formula, why: str | None, rule: Rule) -> Formula:
+        """Givens, which have no reason, become a step only if something is wrong with them."""
+        result, missing = Result(Verdict.ASSUMED, formula), self.level.undefined(formula)
+        if missing is not None:
+            self.level.record(formula, why or "Given.", rule, undecided(result, missing))
+        elif why is not None:
+            self.level.record(formula, why, rule, result)
+        self.level.assume(formula)
+        return formula
+
+    def _transform(self, before: Rel, after: Rel, why: str, using: Any, rule: Rule) -> None:
+        """A known equation gives the new one; any other is shown to be equivalent to it."""
+        if self.level.context.lookup(before):
+            self._deduce(after, why, [before, *_listed(using)], rule)
+        else:
+            self._deduce(lang.Iff(before, after), why, using, rule)
+
+    def _deduce(
+        self,
+        statement: Formula,
+        why: str,
+        using: Any,
+        rule: Rule,
+        cases: Formula | None = None,
+        **details: Any,
+    ) -> Any:
+        statement = lang.as_formula(statement)
+
+        def derive() -> Proof | None:
+            context = self._view(using)
+            return (
+                search(context, statement)
+                if cases is None
+                else logic.by_cases(context, statement, cases)
+            )
+
+        return self._make(statement, why, rule, derive, cites=self._cite(using), **details)
+
+    def _make(
+        self,
+        statement: Formula,
+        why: str,
+        rule: Rule,
+        derive: Callable[[], Proof | None],
+        **details: Any,
+    ) -> Any:
+        result = self.level.verdict_on(statement, derive)
+        self.level.record(statement, why, rule, result, **details)
+        self.level.learn(statement, result.proof)
+        return statement
+
+    def _view(self, using: Any) -> Context:
+        if using is None:
+            return self.level.context
+        return self.level.narrowed(
+            [
+                self.level.proof_of(each) if isinstance(each, Formula) else self._recalled(each, {})
+                for each in _listed(using)
+            ]
+        )
+
+    def _cite(self, using: Any) -> tuple[str, ...]:
+        ids = tuple(each.id for each in _listed(using) if not isinstance(each, Formula))
+        self.uses.update(dict.fromkeys(ids))
+        return ids
+
+    def _recalled(self, result: Theorem, at: Mapping[Any, Any]) -> Proof:
+        proof = result.check().result.proof
+        if proof is None:
+            raise Unsupported(f"{result.id} is not proved")
+        return self.level.context.close(kernel.specialise(proof, at) if at else proof)
+
+
+def _listed(value: Any) -> list[Any]:
+    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]

@@ -1,0 +1,126 @@
+"""Ridge regression: its gradient, why it is always solvable, and its solution."""
+
+from derivations.authoring import Derivation, above, derivation, equals
+from derivations.catalog.symbols import X, gram, h, identity, lam, mu, ridge_objective, v, w
+from derivations.language import (
+    Derivative,
+    Eigenvalue,
+    Eq,
+    Iff,
+    Implies,
+    Invertible,
+    Ne,
+    Succ,
+    UniqueMinimiser,
+    norm2,
+    stationary,
+    substitute,
+)
+
+shifted = gram + lam * identity
+
+
+@derivation("ridge-gradient", "The gradient of the ridge objective", source="A102")
+def ridge_gradient(d: Derivation) -> None:
+    """Ridge charges for large weights by adding λ times their squared length to the error."""
+    loss = d.let("J", ridge_objective, "The ridge objective.", of=w)
+    gradient = d.keep("gradient", d.differentiate(loss(w), w))
+    d.conclude(Eq(Derivative(loss(w), w), gradient), "The penalty adds a pull towards zero.", ())
+
+
+@derivation("eigenvalue-shift", "The penalty shifts every eigenvalue", source="A107")
+def eigenvalue_shift(d: Derivation) -> None:
+    """Least squares fails when XᵀX has an eigenvalue of zero. Adding λI lifts all eigenvalues."""
+    before, after = (
+        Eigenvalue(mu, d.keep("gram", gram)),
+        Eigenvalue(mu + lam, d.keep("shifted", shifted)),
+    )
+    with d.suppose(
+        before, why="Start from an eigenvalue of XᵀX.", then="So λ is added to it."
+    ) as up:
+        d.choose(before, v, "Take an eigenvector.")
+        d.chain(
+            shifted @ v,
+            equals(gram @ v + lam * v, "Multiply out.", ()),
+            equals((mu + lam) * v, "Use the eigenvalue equation."),
+        )
+        d.exhibit(after, v, "The same vector is an eigenvector of the shifted matrix.")
+    with d.suppose(
+        after, why="Now start from the shifted matrix.", then="So the converse holds."
+    ) as down:
+        d.choose(after, v, "Take an eigenvector.")
+        d.step(Eq(gram @ v, mu * v), "Subtract λv from both sides.")
+        d.exhibit(before, v, "The same vector is an eigenvector of XᵀX.")
+    d.conclude(Iff(before, after), "Both directions hold.", [up.statement, down.statement])
+    with d.suppose(before, why="Take any eigenvalue of XᵀX.", then="So none is negative.") as sign:
+        d.choose(before, v, "Take an eigenvector.")
+        stretch = d.chain(
+            mu * norm2(v),
+            equals(v.T @ gram @ v, "Multiply the eigenvalue equation by vᵀ."),
+            equals(norm2(X @ v), "This is a squared length.", ()),
+        )
+        d.step(
+            mu >= 0,
+            "Squared lengths are not negative, and that of v is positive.",
+            [stretch, Ne(v, 0)],
+        )
+    d.conclude(sign.statement, "XᵀX has no negative eigenvalue.")
+
+
+@derivation(
+    "ridge-positive-definite",
+    "The ridge system can always be solved",
+    given=[lam > 0],
+    source="A109-111",
+)
+def ridge_positive_definite(d: Derivation) -> None:
+    """Whatever the rank of X, any positive penalty makes the matrix of the system invertible."""
+    nonnegative = d.recall(eigenvalue_shift, "XᵀX has no negative eigenvalue.", part=1)
+    d.conclude(
+        Implies(Eigenvalue(mu, gram), mu + lam > 0), "Add λ, which is positive.", nonnegative
+    )
+    with d.suppose(
+        Ne(v, 0),
+        for_any=v,
+        why="Take any vector but zero.",
+        then="So the quadratic form is positive.",
+    ) as form:
+        d.chain(
+            v.T @ shifted @ v,
+            equals(
+                norm2(X @ v) + lam * norm2(v), "Multiply out, and recognise squared lengths.", ()
+            ),
+            above(0, "The first term is not negative, and the second is positive.", ()),
+        )
+    definite = d.conclude(Succ(shifted, 0), "The matrix is also symmetric.", form.statement)
+    d.conclude(Invertible(shifted), "A positive definite matrix sends only zero to zero.", definite)
+
+
+@derivation("ridge-solution", "The ridge solution", given=[lam > 0], source="A104-106, B49")
+def ridge_solution(d: Derivation) -> None:
+    """Ridge has exactly one minimiser, whatever the rank of X, and it has a closed form."""
+    loss = d.let("J", ridge_objective, "The ridge objective.", of=w)
+    gradient = d.differentiate(loss(w), w)
+    system = d.keep(
+        "system",
+        d.collect(Eq(gradient, 0), w, "Set the gradient to zero, and collect the terms in w."),
+    )
+    d.conclude(Iff(stationary(loss(w), w), system), "These are the ridge normal equations.", ())
+    invertible = d.recall(ridge_positive_definite, "The matrix is invertible.", part=2)
+    solution = d.keep("solution", d.solve(system, w, "Multiply by the inverse.", invertible))
+    best = d.let(r"\hat{w}", solution, "Name the solution.")
+    flat = d.step(
+        Eq(substitute(gradient, {w: best}), 0), "The gradient vanishes there.", invertible
+    )
+    d.chain(
+        loss(best + h) - loss(best),
+        equals(
+            h.T @ flat.lhs + norm2(X @ h) + lam * norm2(h), "Move by any h, and multiply out.", ()
+        ),
+        equals(norm2(X @ h) + lam * norm2(h), "The term in the gradient is zero.", flat),
+    )
+    d.conclude(
+        UniqueMinimiser(loss(w), w, solution),
+        "J grows by a sum of squares, which is zero only at h = 0.",
+        invertible,
+    )

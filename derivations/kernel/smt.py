@@ -1,0 +1,163 @@
+"""Real arithmetic and propositional logic, decided by z3.
+
+Atoms become real unknowns, and what is not a comparison of scalars becomes a Boolean unknown. The
+translation only forgets, so "no model" proves the claim, while a model shows nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import lru_cache
+
+from derivations import language as lang
+from derivations.kernel.atoms import Atom, Poly, Rational, frozen
+from derivations.kernel.indices import value_of
+from derivations.kernel.lowering import Setting, is_zero, lower
+from derivations.kernel.polynomials import (
+    evidently_nonnegative,
+    evidently_positive,
+    fraction,
+    primitive,
+    subtract,
+)
+from derivations.language import Formula
+
+#: z3's budget in its own steps, so that the answer does not depend on the machine.
+STEPS = 60_000
+LAST_GUARD_MILLISECONDS = 2_000
+HIGHEST_DEGREE = 12
+_CONNECTIVES = {lang.And: "and true", lang.Or: "or false", lang.Not: "not", lang.Implies: "=>"}
+_COMPARISONS = {"=": "=", "!=": "distinct", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
+
+
+def entails(facts: Sequence[Formula], goal: Formula, setting: Setting) -> list[Formula] | None:
+    """The side conditions under which the facts give the goal; None if that was not shown."""
+    query = _Query(setting)
+    wanted = query.formula(goal)
+    known = [query.formula(fact) for fact in facts]
+    if wanted == "true" or wanted in known:
+        return query.conditions
+    claims = "".join(f"(assert {claim})" for claim in (*query.laws, *known, f"(not {wanted})"))
+    return query.conditions if _unsatisfiable("".join(query.declarations) + claims) else None
+
+
+@lru_cache(maxsize=1 << 12)
+def _unsatisfiable(script: str) -> bool:
+    import z3
+
+    # A new context each time: in a shared one, earlier queries would steer the search.
+    context = z3.Context()
+    steps = ("simplify", "elim-term-ite", "tseitin-cnf", "nlsat")
+    solver = z3.Then(*steps, ctx=context).solver()
+    solver.set(rlimit=STEPS, timeout=LAST_GUARD_MILLISECONDS, ctrl_c=False)
+    solver.from_string(script)
+    return bool(solver.check() == z3.unsat)
+
+
+def _number(value: Rational) -> str:
+    size = f"(/ {abs(value.numerator):d}.0 {value.denominator:d}.0)"
+    return f"(- {size})" if value < 0 else size
+
+
+def _product(factors: list[str]) -> str:
+    return factors[0] if len(factors) == 1 else f"(* {' '.join(factors)})"
+
+
+class _Query:
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
+        self.conditions: list[Formula] = []
+        self.declarations: list[str] = []
+        self.laws: list[str] = []
+        self.unknowns: dict[object, str] = {}
+        self.statements: list[Formula] = []
+
+    def declare(self, key: object, sort: str) -> str:
+        if key not in self.unknowns:
+            self.unknowns[key] = f"x{len(self.unknowns)}"
+            self.declarations.append(f"(declare-const {self.unknowns[key]} {sort})")
+        return self.unknowns[key]
+
+    def formula(self, formula: Formula) -> str:
+        if type(formula) in _CONNECTIVES:
+            return f"({_CONNECTIVES[type(formula)]} {' '.join(map(self.formula, formula.args))})"
+        if isinstance(formula, lang.Rel) and formula.op in _COMPARISONS:
+            return self.relation(formula)
+        if isinstance(formula, lang.Iff | lang.Invertible):
+            return self.formula(formula.meaning())
+        same = next((seen for seen in self.statements if lang.alike(seen, formula)), formula)
+        self.statements.append(same)
+        return self.declare(same, "Bool")
+
+    def relation(self, relation: lang.Rel) -> str:
+        left, right = lower(relation.lhs, self.setting), lower(relation.rhs, self.setting)
+        self.conditions += left.conditions + right.conditions
+        gap, shape = subtract(left.poly, right.poly), relation.lhs.shape
+        if is_zero(gap, shape):
+            return "true" if relation.op in ("=", "<=", ">=") else "false"
+        if shape != lang.SCALAR:
+            equal = self.declare((frozen(primitive(gap)[1]), shape), "Bool")
+            return equal if relation.op == "=" else f"(not {equal})"
+        # No division reaches z3: a/b has the sign of a·b, since a side condition makes b non-zero.
+        top, bottom = fraction(gap)
+        factors = [self.polynomial(top)]
+        for factor, exponent in bottom:
+            if not evidently_positive(factor):
+                self.laws.append(f"(distinct {self.atom(factor)} 0.0)")
+                if exponent % 2 and relation.op not in ("=", "!="):
+                    factors.append(self.atom(factor))
+        return f"({_COMPARISONS[relation.op]} {_product(factors)} 0.0)"
+
+    def polynomial(self, poly: Poly) -> str:
+        terms = (
+            _product([_number(coefficient), *(self.power(*item) for item in term)])
+            for term, coefficient in frozen(poly)
+        )
+        return f"(+ 0.0 {' '.join(terms)})"
+
+    def power(self, factor: Atom, exponent: Rational) -> str:
+        base = self.atom(factor)
+        if exponent.denominator == 1 and 0 < exponent <= HIGHEST_DEGREE:
+            return _product([base] * int(exponent))
+        low = exponent > 0 and max(exponent.numerator, exponent.denominator) <= HIGHEST_DEGREE
+        key = factor, Fraction(1, exponent.denominator) if low else exponent
+        new = key not in self.unknowns
+        unknown = self.declare(key, "Real")
+        if new and (exponent % 2 == 0 or factor.kind in ("abs", "exp")):
+            self.laws.append(f"({'>' if factor.kind == 'exp' else '>='} {unknown} 0.0)")
+        if new and low:
+            self.laws.append(f"(= {_product([unknown] * exponent.denominator)} {base})")
+        return _product([unknown] * exponent.numerator) if low else unknown
+
+    def atom(self, factor: Atom) -> str:
+        if factor in self.unknowns:
+            return self.unknowns[factor]
+        if factor.kind == "group":
+            return self.polynomial(factor.args[0])
+        x = self.declare(factor, "Real")
+        inner = self.polynomial(factor.args[0]) if factor.kind in ("abs", "sign") else ""
+        whole = factor.kind in ("name", "delta", "step")
+        forms = [self.polynomial(value_of(form)) for form in factor.indices] if whole else []
+        match factor.kind:
+            case "size":
+                self.laws.append(f"(>= {x} 1.0)")
+            case "pi":
+                self.laws.append(f"(< 3.14159 {x} 3.1416)")
+            case "exp":
+                self.laws.append(f"(> {x} 0.0)")
+            case "name":
+                self.laws.append(f"(<= {forms[0]} {x} {forms[1]})")
+            case "abs":
+                self.laws.append(f"(ite (>= {inner} 0.0) (= {x} {inner}) (= {x} (- {inner})))")
+            case "sign":
+                rest = f"(ite (< {inner} 0.0) (= {x} (- 1.0)) (= {x} 0.0))"
+                self.laws.append(f"(ite (> {inner} 0.0) (= {x} 1.0) {rest})")
+            case "delta":
+                self.laws.append(f"(ite (= {forms[0]} 0.0) (= {x} 1.0) (= {x} 0.0))")
+            case "step":
+                below = f"(and (<= {forms[0]} (- 1.0)) (= {x} 0.0))"
+                self.laws.append(f"(ite (>= {forms[0]} 0.0) (= {x} 1.0) {below})")
+            case "sum" | "product" if evidently_nonnegative(factor.args[0]):
+                self.laws.append(f"(>= {x} 0.0)")
+        return x

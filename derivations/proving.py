@@ -1,0 +1,141 @@
+"""A claim in, a verdict out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derivations import kernel
+from derivations import language as lang
+from derivations.evaluate import Effort, Finding, examine
+from derivations.kernel import Proof
+from derivations.language import Formula
+from derivations.language.latex import to_latex
+from derivations.tactics import new_context, search
+from derivations.tactics.sizes import with_plain_sizes
+from derivations.verdict import Result, Verdict
+
+
+def prove(claim: str | Formula, given: Sequence[str | Formula] = ()) -> Result:
+    """Prove or refute `claim` for all sizes and all values that satisfy `given`.
+
+    The claim and the givens are all LaTeX, or all statements from `derivations.language`.
+    """
+    given = [given] if isinstance(given, str | Formula) else list(given)
+    texts = [each for each in given if isinstance(each, str)]
+    if len(texts) != (len(given) if isinstance(claim, str) else 0):
+        raise TypeError("write the claim and its givens all in LaTeX, or all as statements")
+    if isinstance(claim, str):
+        return _prove_latex(claim, texts)
+    return decide(lang.as_formula(claim), [lang.as_formula(each) for each in given], repair=True)
+
+
+def _prove_latex(claim: str, given: list[str]) -> Result:
+    from derivations.latex import Ambiguous, Unread, read_claim
+
+    try:
+        reading = read_claim(claim, given)
+    except Unread as error:
+        place = error.text, error.start, error.end
+        return Result(Verdict.UNREAD, reason=error.message, place=place)
+    except Ambiguous as error:
+        advice = f": add the given {error.suggestion}" if error.suggestion else ""
+        return Result(Verdict.UNDECIDED, reading=claim, reason=error.message + advice)
+    except lang.ShapeError as error:
+        return Result(Verdict.REFUTED, reading=claim, reason=str(error))
+    result = decide(reading.claim, reading.given, repair=True)
+    for other_claim, other_given in reading.alternatives if result.counterexample else ():
+        other = decide(other_claim, other_given)
+        if other.verdict != Verdict.REFUTED:
+            reason = f"it is false as read here, but {other.verdict} if read as {other_claim}"
+            result = Result(Verdict.UNDECIDED, result.claim, result.given, result.reading, reason)
+            break
+    return replace(result, notes=(*reading.notes, *result.notes))
+
+
+def decide(claim: Formula, given: Sequence[Formula] = (), *, repair: bool = False) -> Result:
+    """The verdict on a statement. With `repair`, also what a reader would ask next: the proved
+    edits of a false claim, and whether an optimum is the only one."""
+    given = tuple(given)
+    finding = examine(claim, given, Effort.QUICK)
+    proof = None if finding.counterexample else find_proof(claim, given)
+    if finding.counterexample is None and not (proof and finding.agreeing):
+        finding = examine(claim, given, Effort.THOROUGH)
+    result = judge(claim, given, proof, finding)
+    if repair and result.counterexample:
+        from derivations.repair import find_repairs
+
+        return replace(result, repairs=find_repairs(claim, given, decide))
+    if repair and result.proof and type(claim) in _UNIQUE:
+        return replace(result, notes=(_uniqueness(claim, given),))
+    return result
+
+
+def find_proof(claim: Formula, given: Sequence[Formula] = ()) -> Proof | None:
+    """A proof that assumes only the givens and that they and the claim are defined."""
+    defined = lang.conditions(lang.Items(*given, claim))
+    try:
+        proof = with_plain_sizes(claim, (*given, *defined), _search)
+        proof = _without_evident(proof, given) if proof else None
+    except RecursionError:
+        return None
+    # The search is not trusted to have proved the right thing.
+    if proof and lang.alike(proof.conclusion, claim) and proof.hypotheses <= {*given, *defined}:
+        return proof
+    return None
+
+
+def _search(claim: Formula, assumptions: Sequence[Formula]) -> Proof | None:
+    return search(new_context().assuming(*assumptions), claim)
+
+
+def _without_evident(proof: Proof, given: Sequence[Formula]) -> Proof:
+    """Drop side conditions that say nothing, such as m ≠ 0 or 1 + exp(z) > 0."""
+    context = new_context().assuming(*(each for each in given if not lang.conditions(each)))
+    for condition in sorted(proof.hypotheses.difference(given), key=hash):
+        if lemma := search(context, condition, thorough=False):
+            proof = kernel.cut(proof, lemma)
+    return proof
+
+
+def judge(
+    claim: Formula, given: tuple[Formula, ...], proof: Proof | None, finding: Finding
+) -> Result:
+    """Weigh what the kernel proved against what the evaluator found."""
+    result = Result(Verdict.UNDECIDED, claim, given, to_latex(claim), instances=finding.agreeing)
+    if proof and finding.counterexample:
+        return replace(result, reason="the kernel and the evaluator disagree: please report this")
+    if finding.counterexample:
+        return replace(result, verdict=Verdict.REFUTED, counterexample=finding.counterexample)
+    if proof and finding.agreeing:
+        return replace(
+            proved(proof, given), claim=claim, reading=result.reading, instances=finding.agreeing
+        )
+    if finding.supports:
+        return replace(result, verdict=Verdict.TESTED)
+    return replace(result, reason=finding.reason)
+
+
+def proved(proof: Proof, given: tuple[Formula, ...]) -> Result:
+    return Result(
+        Verdict.PROVED,
+        proof.conclusion,
+        given,
+        conditions=tuple(sorted(proof.hypotheses.difference(given), key=str)),
+        used=tuple(each for each in given if each in proof.hypotheses),
+        axioms=tuple(sorted(proof.axioms)),
+        proof=proof,
+    )
+
+
+_UNIQUE = {lang.Minimiser: lang.UniqueMinimiser, lang.Maximiser: lang.UniqueMaximiser}
+
+
+def _uniqueness(claim: Formula, given: tuple[Formula, ...]) -> str:
+    noun = type(claim).__name__.lower()
+    verdict = decide(_UNIQUE[type(claim)](*claim.args), given).verdict
+    if verdict == Verdict.PROVED:
+        return f"it is the only {noun}"
+    if verdict == Verdict.REFUTED:
+        return f"it is not always the only {noun}"
+    return f"whether it is the only {noun} was not settled"

@@ -1,0 +1,91 @@
+"""Invertibility, rank and the semidefinite order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derivations import kernel
+from derivations import language as lang
+from derivations.kernel import Proof
+from derivations.language import Eq, Expr, Formula, Rel
+from derivations.tactics.context import Context, attempt, sides_of, subterms
+from derivations.tactics.squares import quadratic_form
+
+
+def trivial_null_space(context: Context, law: Proof, matrix: Expr) -> Proof:
+    """The conclusion of `law`, whose premise is that the matrix sends only 0 to 0."""
+    v = context.fresh(lang.Var("v", matrix.shape[1]), matrix)
+    sent = Eq(matrix @ v, 0)
+    inner = context.assuming(sent)
+    if matrix.is_square:
+        # The quadratic form is what shows that a definite matrix has no null vector.
+        bare = inner.only(kernel.assume(sent))
+        inner = inner.knowing(bare.need(Eq(v.T @ matrix @ v, 0)))
+    inner = inner.knowing(*_full_rank_instances(inner, v))
+    zero = kernel.deduce(sent, inner.need(Eq(v, 0)))
+    return kernel.detach(law, kernel.generalise(v, zero))
+
+
+def _full_rank_instances(context: Context, v: lang.Var) -> Iterator[Proof]:
+    """Mv = 0 → v = 0, for each M that is known to have full column rank."""
+    for formula in context.facts:
+        for node in subterms(formula):
+            for matrix in (node.arg, node.arg.T) if isinstance(node, lang.Rank) else ():
+                law = kernel.axiom("rank", node.arg)
+                full = Eq(lang.Rank(matrix), matrix.shape[1])
+                known = matrix.shape[1] == v.shape[0] and context.knowing(law).prove(full, False)
+                if known:
+                    forwards = sides_of(kernel.conjunct(kernel.axiom("rank", matrix), 0))[0]
+                    yield kernel.instantiate(kernel.detach(forwards, known), v)
+
+
+def by_null_space(context: Context, goal: lang.Invertible) -> Proof:
+    law = sides_of(kernel.axiom("null-space", goal.arg))[1]
+    return trivial_null_space(context, law, goal.arg)
+
+
+def by_definiteness(context: Context, goal: lang.Invertible) -> Proof | None:
+    """A positive definite matrix has no null vector, as its form would be zero there."""
+    fact = context.lookup(lang.Succ(goal.arg, 0))
+    if fact is None:
+        return None
+    v = context.fresh(lang.Var("v", goal.arg.shape[0]), goal)
+    sent = Eq(goal.arg @ v, 0)
+    inner = context.only().assuming(sent)
+    facts = [inner.need(Eq(v.T @ goal.arg @ v, 0)), inner.at(kernel.conjunct(kernel.unfold(fact), 1), v)]
+    zero = kernel.deduce(sent, context.assuming(sent).arithmetic(Eq(v, 0), facts))
+    return kernel.detach(sides_of(kernel.axiom("null-space", goal.arg))[1], kernel.generalise(v, zero))
+
+
+def by_invertibility(context: Context, goal: Formula) -> Proof | None:
+    """A goal about determinants or ranks, by what is known of each matrix in it."""
+    facts: list[Proof | None] = []
+    for node in subterms(goal):
+        if isinstance(node, lang.Det):
+            facts.append(context.prove(lang.Invertible(node.arg)))
+        elif isinstance(node, lang.Rank):
+            law = kernel.axiom("rank", node.arg)
+            backwards = sides_of(kernel.conjunct(law, 0))[1]
+            facts += [law, attempt(trivial_null_space, context, backwards, node.arg)]
+    if not any(facts):
+        return None
+    return context.effort.strategy(context.knowing(*filter(None, facts)), goal, False)
+
+
+def by_inverse_form(context: Context, goal: Rel) -> Proof | None:
+    """The inverse of a semidefinite matrix is semidefinite: vᵀA⁻¹v is the form of A at A⁻¹v."""
+    inverse = goal.lhs
+    if (
+        not isinstance(inverse, lang.Pow)
+        or inverse != inverse.base.inv
+        or goal != lang.Succeq(inverse, 0)
+    ):
+        return None
+    matrix = inverse.base
+    fact = context.lookup(lang.Succ(matrix, 0)) or context.need(lang.Succeq(matrix, 0))
+    v = context.fresh(lang.Var("v", matrix.shape[0]), goal)
+    square = quadratic_form(context, fact, inverse @ v)
+    same = context.need(Eq(v.T @ inverse @ v, square.value))
+    form = context.arithmetic(v.T @ inverse @ v >= 0, [same, square.nonnegative])
+    both = kernel.conjoin(context.need(Eq(inverse.T, inverse)), kernel.generalise(v, form))
+    return kernel.fold(goal, both)

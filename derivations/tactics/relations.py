@@ -1,0 +1,121 @@
+"""The equations that a search may use: the known ones, and those of inverses and quotients."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from derivations import kernel
+from derivations import language as lang
+from derivations.kernel import Proof
+from derivations.kernel.atoms import Atom, Monomial, at
+from derivations.kernel.indices import rename
+from derivations.kernel.polynomials import evidently_positive
+from derivations.language import Eq, Expr, Formula, Index, Rel
+from derivations.tactics import moments
+from derivations.tactics.context import (
+    Context,
+    attempt,
+    generalise_all,
+    over_indices,
+    subterms,
+)
+from derivations.tactics.networks import network
+from derivations.tactics.reify import Reifier, index_of, inverted, name_of
+from derivations.tactics.span import Relation, Span, cleared
+
+
+def relation_of(context: Context, formula: Formula, derive: Callable[[], Proof]) -> Relation | None:
+    """None unless `formula` is an equation, perhaps for all indices, that says something."""
+    indices: list[Index] = []
+    while isinstance(formula, lang.ForAll) and isinstance(formula.variable, Index):
+        indices.append(formula.variable.renamed(f"#r{len(indices)}"))
+        formula = lang.substitute(formula.body, {formula.variable: indices[-1]})
+    if not isinstance(formula, Rel) or formula.op != "=":
+        return None
+    row, column = (Index(f"#r{len(indices) + k}", n) for k, n in enumerate(formula.lhs.shape))
+    poly, bottom = cleared(context.poly((formula.lhs - formula.rhs)[row, column]))
+    return Relation(poly, (*indices, row, column), derive, {bottom: 1}) if poly else None
+
+
+class Equations(Span):
+    """The span of what is known, about the given expressions."""
+
+    def __init__(self, context: Context, *nodes: lang.Node, scalars: bool = True) -> None:
+        super().__init__(context, Reifier(context, *nodes), self._is_nonzero)
+        self.nodes = nodes
+        self.on_term = self._add_laws_of
+        #: Both defining equations of each inverse, by the matrix inverted.
+        self.inverses: dict[Expr, list[Relation]] = {}
+        self._seen: set[object] = set()
+        for formula, fact in context.facts.items():
+            body = over_indices(formula)[1]
+            if isinstance(body, Rel) and body.op == "=":
+                if scalars or body is not formula or not body.lhs.is_scalar or _has_moment(body):
+                    self.add_equation(formula, partial(lambda proof: proof, fact))
+
+    def add_equation(self, formula: Formula, derive: Callable[[], Proof]) -> Relation | None:
+        relation = attempt(relation_of, self.context, formula, derive)
+        if relation:
+            self.add(relation)
+        return relation
+
+    def _is_nonzero(self, factor: Atom) -> bool:
+        if evidently_positive(factor):
+            return True
+        if factor.kind != "entry" or factor.names:
+            return False
+        return bool(self.context.prove(lang.Ne(self.reify.atom(factor), 0), thorough=False))
+
+    def add_inverse(self, matrix: Expr) -> None:
+        if matrix in self.inverses:
+            return
+        law = kernel.axiom("inverse", matrix)
+        self.reify.add_inverse(matrix)
+        found = [
+            self.add_equation(equation, lambda k=k: kernel.conjunct(self.context.apply(law), k))  # type: ignore[misc]
+            for k, equation in enumerate(law.conclusion.args[1].args)
+        ]
+        self.inverses[matrix] = [relation for relation in found if relation]
+
+    def add_known_inverses(self) -> None:
+        """Also the inverses that exist although no term mentions them."""
+        for whole in (*self.nodes, *self.context.facts):
+            for node in subterms(whole):
+                matrix = node.lhs if isinstance(node, Rel) and node.op == "succ" else inverted(node)
+                if matrix is not None and matrix not in self.inverses:
+                    if self.context.prove(lang.Invertible(matrix), thorough=False):
+                        attempt(self.add_inverse, matrix)
+
+    def _add_laws_of(self, term: Monomial) -> None:
+        for factor, _ in network(term).letters:
+            if factor.kind in ("inverse", "group", "expect") and factor not in self._seen:
+                self._seen.add(factor)
+                attempt(self._add_law, factor)
+
+    def _add_law(self, factor: Atom) -> None:
+        if factor.kind == "inverse":
+            self.add_inverse(self.reify.inverse(factor)[0])
+        elif factor.kind == "expect":
+            for law in moments.laws_for(self.context, self.reify, factor, self._seen):
+                self.add_equation(law.conclusion, partial(lambda proof: proof, law))
+        elif factor.names:
+            self._add_quotient(factor)
+
+    def _add_quotient(self, group: Atom) -> None:
+        """P·(1/P) = 1 at every index. The normal form knows this only outside sums."""
+        names = sorted(group.names)
+        indices = [index_of(name).renamed(f"#q{k}") for k, name in enumerate(names)]
+        places = {name: at(name_of(index)) for name, index in zip(names, indices, strict=True)}
+        value = self.reify(rename(group.args[0], places))
+        if value not in self._seen:
+            self._seen.add(value)
+            law = Eq(value * (1 / value), 1)
+            self.add_equation(
+                lang.for_all(indices, law),
+                lambda: generalise_all(indices, self.context.algebra(law)),
+            )
+
+
+def _has_moment(node: lang.Node) -> bool:
+    return any(isinstance(variable, lang.RandomVar) for variable in node.free)

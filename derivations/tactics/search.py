@@ -1,0 +1,102 @@
+"""Which tactics to try on which goal, and in what order."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from derivations import language as lang
+from derivations.kernel import Proof
+from derivations.language import FALSE, Formula, Rel
+from derivations.tactics import equations, lemmas, logic, matrices, optima, rewriting, scalars, sums
+from derivations.tactics.context import (
+    Context,
+    Effort,
+    OutOfBudget,
+    Tactic,
+    attempt,
+    first_proof,
+)
+
+#: A step is a subgoal or a row of a span; a call to z3 is five.
+STEPS = 2_500
+
+
+def new_context() -> Context:
+    return Context(Effort(_prove, STEPS))
+
+
+def search(context: Context, goal: Formula, thorough: bool = True) -> Proof | None:
+    """A proof of `goal` whose hypotheses are all assumptions of `context`, if one is found."""
+    return within_budget(context, lambda: context.prove(goal, thorough))
+
+
+def within_budget(context: Context, derive: Callable[[], Proof | None]) -> Proof | None:
+    context.effort.steps = STEPS
+    try:
+        return attempt(derive)
+    except OutOfBudget:
+        return None
+
+
+def _prove(context: Context, goal: Formula, thorough: bool) -> Proof | None:
+    quick, costly = _tactics(goal, thorough)
+    if thorough and not _is_structural(goal):
+        costly += [logic.by_choosing, logic.by_disjunction]
+    before = [logic.by_implication] if thorough else []
+    return first_proof(context, goal, *quick, *before, *(costly if thorough else ()))
+
+
+def _is_structural(goal: Formula) -> bool:
+    return isinstance(goal, lang.And | lang.Implies | lang.ForAll | lang.Iff)
+
+
+def _tactics(goal: Formula, thorough: bool) -> tuple[list[Tactic], list[Tactic]]:
+    """The cheap tactics for a goal, which also settle side conditions, and the costly ones."""
+
+    def introduce(context: Context, goal: Formula) -> Proof | None:
+        return logic.introduce(context, goal, thorough)
+
+    arithmetic = scalars.by_arithmetic
+    if _is_structural(goal):
+        return [introduce], []
+    if goal == FALSE:
+        return [arithmetic], [
+            lemmas.by_lemmas,
+            lemmas.by_refuting_a_fact,
+            rewriting.by_substitution,
+        ]
+    if isinstance(goal, lang.Invertible):
+        return [matrices.by_definiteness, arithmetic], [matrices.by_null_space]
+    if isinstance(goal, lang.Optimum):
+        # With a single scalar unknown, z3 compares the two values directly.
+        return [], [introduce, optima.by_growth] if _is_simple(goal) else [
+            optima.by_growth,
+            introduce,
+        ]
+    if isinstance(goal, lang.Or | lang.Not):
+        return [arithmetic], [lemmas.by_lemmas, logic.by_contradiction]
+    if not scalars.is_comparison(goal):
+        return [], [*([matrices.by_inverse_form] if isinstance(goal, Rel) else []), introduce]
+    assert isinstance(goal, Rel)
+    if goal.op == "=":
+        return _equation_tactics(goal)
+    if not goal.lhs.is_scalar:
+        return [arithmetic], [logic.by_contradiction]
+    costly: list[Tactic] = [lemmas.by_lemmas, matrices.by_invertibility]
+    costly += [sums.by_terms] if goal.op != "!=" else []
+    costly += [rewriting.by_substitution, rewriting.by_rewriting]
+    return [arithmetic], costly + ([logic.by_contradiction] if goal.op in ("<", ">", "!=") else [])
+
+
+def _is_simple(goal: lang.Optimum) -> bool:
+    return len(goal.variables) == 1 and goal.variables[0].is_scalar
+
+
+def _equation_tactics(goal: Rel) -> tuple[list[Tactic], list[Tactic]]:
+    quick: list[Tactic] = [equations.by_normal_form, equations.by_reduction, scalars.by_arithmetic]
+    costly: list[Tactic] = [rewriting.by_substitution, equations.by_wider_reduction]
+    if goal.lhs.is_scalar:
+        costly += [lemmas.by_lemmas, sums.by_terms, rewriting.by_rewriting, lemmas.by_vanishing]
+    else:
+        costly += [lemmas.by_vanishing, equations.by_entries, lemmas.by_norm]
+    return quick, costly
