@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derivations.render.breaking import lines, spaced, width
-from derivations.render.document import Chain, Math
+from derivations.render.document import Chain
 
 #: What stands left of the alignment point, and what stands right of it.
 Row = tuple[str, str]
@@ -18,7 +18,7 @@ def chain_rows(chain: Chain, limit: float) -> list[list[Row]]:
     """For each step, its rows."""
     sides = [found for line in chain.lines if (found := line.sides)]
     if len(chain.lines) == 1:
-        return [_rows(Math.of(chain.lines[0].step.statement).latex, limit)]
+        return [_rows(chain.lines[0].formula.latex, limit)]
     left = sides[0][0].latex
     widest = max(width(rest.latex) for _, rest in sides)
     if width(left) <= max(limit - widest, limit / 5) and width(left) <= limit / 2:

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
+from derivations.authoring.record import Rule, Step
 from derivations.language import Node, Rel
 from derivations.language.latex import relation_latex, to_latex
 from derivations.language.text import relation_text, to_text
 
 if TYPE_CHECKING:
-    from derivations.authoring.record import Step
     from derivations.render.figures.plot import Figure
 
 
@@ -87,6 +87,13 @@ class Line:
     reason: Prose
     #: The verdict, if it is neither proved nor assumed.
     flag: str = ""
+
+    @property
+    def formula(self) -> Math:
+        math = Math.of(self.step.statement)
+        if self.step.rule != Rule.SUPPOSE:
+            return math
+        return Math(rf"\text{{Suppose }} {math.latex}", f"Suppose {math.text}")
 
     @property
     def sides(self) -> tuple[Math, Math] | None:

@@ -106,7 +106,7 @@ class HtmlWriter(Writer):
         """One step: its number, its formula and its reason."""
         first, sides = chain.lines[0].sides, line.sides
         if len(chain.lines) == 1 or not first or not sides:
-            formula = formula_html(Math.of(line.step.statement).latex)
+            formula = formula_html(line.formula.latex)
         else:
             opens, short = line is chain.lines[0], width(first[0].latex) < 7
             left = formula_html(first[0].latex if opens else rf"\phantom{{{first[0].latex}}}")

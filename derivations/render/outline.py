@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from derivations.authoring.record import Checked, Rule, Step
-from derivations.language import Formula, Node, Rel
-from derivations.language.latex import declarations
+from derivations.language import ONE, Formula, Index, Node, Rel
+from derivations.language.latex import LatexPrinter
 from derivations.language.statement_printing import definitions_in, variables_in
-from derivations.language.text import declarations_text
+from derivations.language.text import TextPrinter
 from derivations.render.document import (
     Block,
     Box,
@@ -42,8 +42,12 @@ def is_mistake(checked: Checked) -> bool:
 
 
 def _declared(*nodes: Node) -> list[Math]:
-    latex = declarations(*nodes, grouped=True, definitions=False)
-    text = declarations_text(*nodes, grouped=True, definitions=False)
+    """Matrices first, then vectors, scalars and indices."""
+    variables = sorted(
+        variables_in(*nodes), key=lambda v: (v.shape.count(ONE), isinstance(v, Index))
+    )
+    latex = LatexPrinter().memberships(variables)
+    text = TextPrinter().memberships(variables)
     return [Math(*pair) for pair in zip(latex, text, strict=True)]
 
 
@@ -68,15 +72,15 @@ def statement(checked: Checked) -> Box:
         words += ["Assume ", *joined(given), ". "]
     lead = "The false claim is" if is_mistake(checked) else "Then" if words or blocks else "Claim"
     blocks += [Paragraph([*words, lead]), *_displays(checked.statements)]
+    if not checked.statements and (reading := checked.result.reading):
+        # An equation between unequal shapes has no tree.
+        blocks.append(Display(Math(reading, reading)))
     return Box(blocks, false=checked.verdict == Verdict.REFUTED)
 
 
 def _reason(step: Step) -> list[Span]:
-    why = " ".join(step.why.split())
-    lead = {Rule.DEFINE: "Definition.", Rule.SUPPOSE: "Suppose this."}.get(step.rule, "")
-    if step.rule == Rule.SUPPOSE and why and not re.match("(?i)suppose|assume|case|let|take", why):
-        why = f"{lead} {why}"
-    spans: list[Span] = list(with_maths(why or lead))
+    why = " ".join(step.why.split()) or ("A definition." if step.rule == Rule.DEFINE else "")
+    spans: list[Span] = list(with_maths(why))
     if step.cites:
         spans += [
             " By " if spans else "By ",

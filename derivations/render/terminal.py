@@ -91,7 +91,7 @@ class TerminalWriter(Writer):
                         else [*_formula(left, room), rows[0]]
                     )
             else:
-                rows = _formula(Math.of(line.step.statement).text, room)
+                rows = _formula(line.formula.text, room)
             reason = self.prose(line.reason) + (f" [{line.flag}]" if line.flag else "")
             if reason:
                 rows += ["      " + row for row in _fill(["·", *reason.split(" ")], room - 6, "  ")]
