@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from derivations.language import formulas as fm
-from derivations.language.expressions import Index, RandomVar, Size, Var, Variable
-from derivations.language.functions import Definition
+from derivations.language.expressions import Expr, Index, RandomVar, Size, Var, Variable
+from derivations.language.functions import Definition, Unknown
 from derivations.language.node import Items, Node
 from derivations.language.printing import ExpressionPrinter, Level, Piece, shows_size
 
@@ -76,9 +76,23 @@ class Printer(ExpressionPrinter):
             return self.fence("{", ends, "}")
         if isinstance(variable, Size):
             return self.sign("ℕ")
-        if variable.is_scalar:
+        return self._space(variable)
+
+    def _space(self, expr: Expr) -> str:
+        if expr.is_scalar:
             return self.sign("ℝ")
-        return self.sign("ℝ") + self.script("^", self.dimensions(variable.shape))
+        return self.sign("ℝ") + self.script("^", self.dimensions(expr.shape))
+
+    def signatures(self, *nodes: Node) -> list[str]:
+        """Each arbitrary function in `nodes`, as in Ω : ℝᵈ → ℝ."""
+        calls = {node.name: node for node in Items(*nodes).walk() if isinstance(node, Unknown)}
+        times, to = (f" {self.sign(key)} " for key in "×→")
+        return [
+            f"{self.named(name).text} : {times.join(map(self._space, call.arguments))}"
+            f"{to}{self._space(call)}"
+            for name, call in calls.items()
+            if call.arguments
+        ]
 
     def memberships(self, variables: Iterable[Variable], grouped: bool = True) -> list[str]:
         groups: dict[object, list[Variable]] = {}
@@ -94,7 +108,7 @@ class Printer(ExpressionPrinter):
     def declarations(self, nodes: Iterable[Node], grouped: bool, definitions: bool) -> list[str]:
         whole = Items(*nodes)
         defined = [self.text(each) for each in definitions_in(whole)] if definitions else []
-        return self.memberships(variables_in(whole), grouped) + defined
+        return self.memberships(variables_in(whole), grouped) + self.signatures(whole) + defined
 
     def _statement(self, level: Level, node: Node) -> str:
         return self.at_least(level, self.piece(node)).text

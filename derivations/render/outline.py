@@ -46,8 +46,10 @@ def _declared(*nodes: Node) -> list[Math]:
     variables = sorted(
         variables_in(*nodes), key=lambda v: (v.shape.count(ONE), isinstance(v, Index))
     )
-    latex = LatexPrinter().memberships(variables)
-    text = TextPrinter().memberships(variables)
+    latex, text = (
+        printer.memberships(variables) + printer.signatures(*nodes)
+        for printer in (LatexPrinter(), TextPrinter())
+    )
     return [Math(*pair) for pair in zip(latex, text, strict=True)]
 
 

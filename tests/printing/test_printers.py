@@ -66,6 +66,7 @@ from derivations.language import (
 )
 from derivations.language.latex import declarations, to_latex
 from derivations.language.text import to_text
+from derivations.latex import read_claim
 from derivations.render.mathml import try_mathml
 
 m, d = Size("m"), Size("d")
@@ -241,3 +242,15 @@ def test_grouped_declarations():
     found = declarations(J(u), grouped=True, definitions=False)
     assert found[0] == r"w, u \in \mathbb{R}^d"
     assert len(found) == 4
+
+
+# The norm of a bare zero vector is printed only to show the size on the zero.
+READABLE = [node for node, *_ in CASES if node not in (J, Norm(Zero(d)))]
+
+
+@pytest.mark.parametrize("node", READABLE, ids=str)
+def test_the_reader_gets_back_what_was_printed(node):
+    claim = node if isinstance(node, lang.Formula) else Eq(node, node)
+    read = read_claim(to_latex(claim), declarations(claim)).claim
+    # Printing drops the grouping of scalar factors, so 2(λw) comes back as 2λw.
+    assert lang.alike(read, claim) or to_latex(read) == to_latex(claim)
