@@ -7,7 +7,7 @@ from random import Random
 
 from derivations.evaluate import linear
 from derivations.evaluate.reals import NIL, UNIT, Q
-from derivations.evaluate.scope import Rows, Scalar, Value, as_rows, each
+from derivations.evaluate.scope import Budget, Rows, Scalar, Value, as_rows, each
 
 
 def _pool(numbers: str) -> tuple[Scalar, ...]:
@@ -38,8 +38,8 @@ _EVERYDAY = ("generic", "whole", "generic", "fractions", *POOLS)
 
 
 class Draws:
-    def __init__(self, rng: Random, style: str = "generic") -> None:
-        self.rng, self.style = rng, style
+    def __init__(self, rng: Random, budget: Budget, style: str = "generic") -> None:
+        self.rng, self.budget, self.style = rng, budget, style
         self._frames: dict[int, Rows] = {}
 
     def like(self, model: Value, style: str | None = None) -> Value:
@@ -51,6 +51,7 @@ class Draws:
 
     def matrix(self, height: int, width: int, style: str) -> Rows:
         rng = self.rng
+        self.budget.spend(10 + 3 * height * width)
         if style == "correlated":
             noise = self.matrix(height, width, "tiny" if min(height, width) > 1 else "whole")
             return [
@@ -63,6 +64,7 @@ class Draws:
         if style in POOLS or height == width == 1:
             pool = POOLS.get(style, POOLS["small"])
             return [rng.choices(pool, k=width) for _ in range(height)]
+        self.budget.spend(height * width * min(height, width))
         if style == "aligned" or rng.random() < 0.4:
             return self._spectral(height, width, aligned=style == "aligned")
         plain = self.matrix(height, width, rng.choice(("whole", "tiny")))
@@ -71,6 +73,7 @@ class Draws:
     def orthogonal(self, size: int) -> Rows:
         """A reflection in a whole vector, with its rows shuffled and their signs flipped."""
         rng = self.rng
+        self.budget.spend(5 * size * size)
         axis = rng.choices(POOLS["bits" if self.style in ("tiny", "bits") else "tiny"], k=size)
         factor = 2 / (linear.dot(axis, axis) or UNIT)
         rows = [
@@ -97,6 +100,7 @@ class Draws:
 
     def semidefinite(self, size: int, *, strict: bool) -> Rows:
         rng = self.rng
+        self.budget.spend(size**3)
         pool = self.style if self.style in ("tiny", "bits", "ones", "fractions") else "small"
         root = self.matrix(size, rng.randint(1, size), pool)
         gram = linear.product(root, linear.transpose(root))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 from derivations import language as lang
@@ -21,10 +21,14 @@ from derivations.evaluate.expressions import compiled, filled, function_terms
 from derivations.evaluate.optima import Landscape, claimed_point, judge_point, sides
 from derivations.evaluate.problem import Problem
 from derivations.evaluate.quantifiers import bound_together
-from derivations.evaluate.relations import SEMIDEFINITE, all_zero, gap
+from derivations.evaluate.reals import Q
+from derivations.evaluate.relations import SEMIDEFINITE, all_zero, gap, judge
 from derivations.evaluate.scope import (
     NO,
+    YES,
     NoValue,
+    Rows,
+    Scalar,
     Scope,
     Values,
     as_rows,
@@ -32,7 +36,7 @@ from derivations.evaluate.scope import (
     refill,
     slot,
 )
-from derivations.evaluate.shrink import simpler
+from derivations.evaluate.shrink import cost, simpler
 from derivations.evaluate.values import exported
 from derivations.language import Formula, Variable
 
@@ -173,10 +177,7 @@ class _Teller:
         difference = gap(formula)(scope)
         if formula.op in SEMIDEFINITE:
             rows = as_rows(difference)
-            form = linear.plus(rows, linear.transpose(rows))
-            vector = linear.squares(form, scope.run.budget).negative
-            vector = vector or linear.null_space(form, scope.run.budget)[0]
-            value = linear.dot(vector, [linear.dot(row, vector) for row in rows])
+            vector, value = _telling_vector(rows, scope)
             where = Shown([exported(x, lang.SCALAR) for x in vector])
             order = "left minus right" if formula.op.startswith("succ") else "right minus left"
             self.lines.append(
@@ -242,3 +243,23 @@ def _look_alike(first: Any, second: Any) -> bool:
     if isinstance(first, Fraction) and isinstance(second, Fraction):
         return number_text(first) == number_text(second)
     return leading_digits(first) == leading_digits(second)
+
+
+def _telling_vector(rows: Rows, scope: Scope) -> tuple[list[Scalar], Scalar]:
+    """A simple vector at which the quadratic form is negative, or else zero; and that value."""
+
+    def form_at(vector: list[Scalar]) -> Scalar:
+        return linear.dot(vector, [linear.dot(row, vector) for row in rows])
+
+    form = linear.plus(rows, linear.transpose(rows))
+    vector = linear.squares(form, scope.run.budget).negative
+    if vector is None:
+        vector = linear.null_space(form, scope.run.budget)[0]
+    elif len(rows) <= 3:
+        small = sorted(
+            product(map(Q, range(-3, 4)), repeat=len(rows)), key=lambda v: sum(map(cost, v))
+        )
+        vector = next(
+            (list(v) for v in small if judge(">", -form_at(list(v)), scope) == YES), vector
+        )
+    return vector, form_at(vector)

@@ -37,6 +37,7 @@ from derivations.language import Formula
 
 EVALUATION_STEPS = 200_000_000
 SEARCH_STEPS = 1_200_000
+GLANCE_STEPS = 5_000
 SHRINKING_STEPS = 40_000
 
 
@@ -132,10 +133,10 @@ def examine(
 
 def _instances(search: Search, effort: Effort) -> Iterator[Instance]:
     yield from search.generic(1 if effort is Effort.WITNESS else 3)
-    if effort is not Effort.THOROUGH:
-        return
-    phases = [(search.finer(), 200_000)]
-    if search.problem.variables or search.problem.keys:
+    phases = [(search.finer(), 200_000)] if effort is Effort.THOROUGH else []
+    if effort is Effort.QUICK and search.agreed and not search.problem.is_identity:
+        phases += [(search.varied(12), GLANCE_STEPS)]
+    if effort is Effort.THOROUGH and (search.problem.variables or search.problem.keys):
         phases += [
             (search.degenerate(), 100_000),
             (search.varied(100), 900_000 if search.problem.optimises else 450_000),

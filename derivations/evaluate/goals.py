@@ -70,6 +70,7 @@ def _parts(
     formula: Formula, scope: Scope, bound: Values, draws: Draws
 ) -> Iterator[tuple[Formula, Values]]:
     formula, rng = opened(formula), draws.rng
+    draws.budget.spend(15)
     if isinstance(formula, lang.And | lang.Or):
         options = [(part, bound) for part in formula.args]
     elif isinstance(formula, lang.Quantifier):

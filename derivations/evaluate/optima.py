@@ -45,7 +45,7 @@ class Landscape:
         self.objective, self.constraint = compiled(node.objective), compiled(node.constraint)
 
     def at(self, point: Point) -> Scope:
-        self.scope.run.budget.spend(20)
+        self.scope.run.budget.spend(20 + 3 * len(point))
         return self.scope.bind(refill(self.model, point))
 
     def height(self, point: Point) -> Scalar:
@@ -173,12 +173,12 @@ def _rivals(land: Landscape, point: Point, leads: list[Point]) -> Iterator[Point
     except NoValue:
         down = []
     yield from (_step(point, down, length) for length in _DESCENT if down)
-    for k, axis in enumerate(linear.identity(len(point))):
-        for length in (UNIT, -UNIT, Q(1, 64), Q(-1, 64), -point[k]):
-            yield _step(point, axis, length)
+    for k, x in enumerate(point):
+        for length in (UNIT, -UNIT, Q(1, 64), Q(-1, 64), -x):
+            yield [*point[:k], x + length, *point[k + 1 :]]
     rng, builder = Random(0), local_builder(land.scope, list(land.model))
     for style in ("whole", "fractions", "large", "slight", "tiny", "shaped"):
-        draws = Draws(rng, style)
+        draws = Draws(rng, land.scope.run.budget, style)
         moved = _step(point, flatten({k: draws.like(v) for k, v in land.model.items()}), UNIT)
         if land.node.constraint == lang.TRUE:
             yield moved
@@ -232,7 +232,7 @@ def _certain_optima(land: Landscape) -> tuple[list[Point], bool]:
 
 def _ranked_alike(first: Landscape, second: Landscape) -> bool:
     """Whether two objectives put sample points in the same order, as a rescaling would."""
-    draws, heights = Draws(Random(0)), []
+    draws, heights = Draws(Random(0), first.scope.run.budget), []
     for style in ("positive", "fractions", "generic") * 4:
         point = flatten({key: draws.like(value, style) for key, value in first.model.items()})
         for nearby in (point, [x + HALF**4 for x in point]):

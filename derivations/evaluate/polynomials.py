@@ -41,6 +41,7 @@ class Ring:
 
     def atom(self, name: str, *args: Scalar) -> Poly:
         atom = Atom(name, args)
+        self.budget.spend(10 + 2 * len(self.atoms))
         for k, known in self.atoms.items():
             if known == atom:
                 return self.variable(k)

@@ -20,7 +20,6 @@ from derivations.evaluate.chance import (
 from derivations.evaluate.draws import POOLS, Draws
 from derivations.evaluate.expressions import (
     compiled,
-    dimensions,
     filled,
     function_slot,
     function_terms,
@@ -50,6 +49,8 @@ from derivations.language import Formula, Node, Variable
 
 #: Beside the degrees of truth: the values are no instance at all.
 UNFIT, UNDEFINED = -1, -2
+_KINKED = (lang.Max, lang.Min, lang.Largest, lang.Smallest, lang.Cases, lang.Rank)
+_KINKED_NAMES = ("abs", "sign", "sqrt")
 
 
 class Outcome(NamedTuple):
@@ -63,6 +64,7 @@ class Contents(NamedTuple):
     averages: bool
     optimises: bool
     transcendental: bool
+    kinked: bool
     size: int
     #: That the entries named by number, such as the fifth, exist.
     places: tuple[Formula, ...]
@@ -77,7 +79,8 @@ def contents(node: Node) -> Contents:
         tuple(part for part in parts if isinstance(part, lang.Unknown)),
         any(part.averages for part in parts),
         any(isinstance(part, lang.Optimum | lang.SameOptima) for part in parts),
-        any(isinstance(p, lang.Func) and p.name not in ("abs", "sign", "sqrt") for p in parts),
+        any(isinstance(p, lang.Func) and p.name not in _KINKED_NAMES for p in parts),
+        any(isinstance(p, _KINKED) or getattr(p, "name", "") in _KINKED_NAMES for p in parts),
         len(parts),
         tuple(
             position <= size
@@ -245,6 +248,13 @@ class Problem:
         found = (c for formula in (*self.given, self.claim) for c in lang.conditions(formula))
         return [c for c in dict.fromkeys(found) if c not in self.checks]
 
+    @property
+    def is_identity(self) -> bool:
+        """Whether the claim is a smooth equation, which one generic instance all but settles."""
+        trees = (self.claim, *self.definitions.values())
+        equation = isinstance(self.claim, lang.Rel) and self.claim.op == "="
+        return equation and not any(contents(tree).kinked for tree in trees)
+
     def is_tied(self, key: str) -> bool:
         """Whether a given links this value to another, so that changing it alone may not do."""
         return any(key in keys and len(keys) > 1 for keys in map(self.reach, self.checks))
@@ -290,15 +300,13 @@ class Problem:
     def draw(self, key: str, values: Values, draws: Draws, style: str, budget: Budget) -> Value:
         scope = self.load(values, budget)
         if key in self.free:
-            rows, columns = dimensions(self.free[key], scope)
-            budget.spend(rows * columns * (3 if style in POOLS else 6 + max(rows, columns)))
             return draws.like(filled(self.free[key], scope), style)
         if key in self.functions:
             return self._draw_function(self.functions[key], scope, draws, style)
         assert self.layout is not None
         owners = self.layout.owners(scope)
         if key == COVARIANCE:
-            return self._draw_covariance(owners, draws, budget)
+            return self._draw_covariance(owners, draws)
         return draws.matrix(len(owners), 1, "generic" if key == DRAW else style)
 
     def _draw_function(self, node: lang.Unknown, scope: Scope, draws: Draws, style: str) -> Value:
@@ -312,9 +320,8 @@ class Problem:
             for (w,), term in zip(weights, terms, strict=True)
         ]
 
-    def _draw_covariance(self, owners: list[lang.RandomVar], draws: Draws, budget: Budget) -> Value:
+    def _draw_covariance(self, owners: list[lang.RandomVar], draws: Draws) -> Value:
         assert self.layout is not None
-        budget.spend(len(owners) ** 3)
         matrix = draws.semidefinite(len(owners), strict=draws.rng.random() < 0.8)
         layout, reach = self.layout, draws.rng.choice((0, 1, 2, 2))
         groups = [

@@ -114,7 +114,7 @@ def _samples(model: Values, suspects: list[Point], sought: Formula, scope: Scope
     yield from (refill(model, point) for point in suspects)
     rng, builder = Random(0), local_builder(scope, list(model))
     for turn, style in enumerate(_STYLES):
-        draws = Draws(rng, style)
+        draws = Draws(rng, scope.run.budget, style)
         point = {key: draws.like(value) for key, value in model.items()}
         yield point
         if turn % 4 == 1 and (built := builder.satisfy(point, [sought], draws)):

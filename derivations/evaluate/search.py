@@ -65,7 +65,7 @@ class Search:
         return self.problem.draw(key, values, draws, style, self.budget)
 
     def draws(self, style: str) -> Draws:
-        return Draws(self.rng, style)
+        return Draws(self.rng, self.budget, style)
 
     def sizes(self, numbers: Sequence[int]) -> Values:
         return {slot(size): n for size, n in zip(self.problem.sizes, numbers, strict=True)}

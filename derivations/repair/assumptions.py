@@ -29,14 +29,14 @@ def _plainly(formula: Formula) -> Assumption:
     return _said(formula, "{}", formula)
 
 
-def assumptions(claim: Formula, given: Sequence[Formula]) -> Iterator[Assumption]:
-    free = claim.free.union(*(formula.free for formula in given))
-    written = dict.fromkeys(p for formula in (claim, *given) for p in formula.walk() if p in free)
-    fixed = [v for v in written if type(v) is lang.Var]
-    chance = [v for v in written if isinstance(v, lang.RandomVar) and v.shape[1] == ONE]
-    squares = [v for v in fixed if v.is_square and not v.is_scalar]
-    matrices = [v for v in fixed if ONE not in v.shape]
+def _fixed(variables: Sequence[lang.Variable]) -> list[lang.Var]:
+    return [v for v in variables if type(v) is lang.Var]
 
+
+def usual_assumptions(variables: Sequence[lang.Variable]) -> Iterator[Assumption]:
+    fixed = _fixed(variables)
+    squares = [v for v in fixed if v.is_square and not v.is_scalar]
+    chance = [v for v in variables if isinstance(v, lang.RandomVar) and v.shape[1] == ONE]
     for A in squares:
         yield _said(Eq(A, A.T), "{} is symmetric", A)
     for A, B in combinations(squares, 2):
@@ -44,26 +44,32 @@ def assumptions(claim: Formula, given: Sequence[Formula]) -> Iterator[Assumption
             yield _said(Eq(A @ B, B @ A), "{} and {} commute", A, B)
     for x in (v for v in fixed if v.is_scalar):
         yield from map(_plainly, (lang.Ne(x, 0), x >= 0, x > 0))
-    for X in matrices:
+    for X in (v for v in fixed if ONE not in v.shape):
         if X.is_square:
             yield _said(lang.Invertible(X), "{} is invertible", X)
         else:
             yield _said(lang.Invertible(X.T @ X), "{} has full column rank", X)
-            yield _said(lang.Invertible(X @ X.T), "{} has full row rank", X)
     for A in squares:
         yield _said(lang.Succeq(A, 0), "{} is symmetric and positive semidefinite", A)
         yield _said(lang.Succ(A, 0), "{} is symmetric and positive definite", A)
     for a, b in combinations(chance, 2):
         yield _said(Eq(lang.Covariance(a, b), 0), "{} and {} are uncorrelated", a, b)
         yield _said(lang.Independent(a, b), "{} and {} are independent", a, b)
-    for z in chance:
-        yield _said(Eq(lang.Expect(z), 0), "{} has mean zero", z)
-    for size in (v for v in written if isinstance(v, lang.Size)):
+    for size in (v for v in variables if isinstance(v, lang.Size)):
         yield _plainly(size >= 2)
-    for x in (v for v in fixed if v.shape[1] == ONE and not v.is_scalar):
-        i = lang.fresh(lang.Index("i", x.shape[0]), claim, *given)
+
+
+def strong_assumptions(variables: Sequence[lang.Variable]) -> Iterator[Assumption]:
+    """These would hide a slip by making the wrong term vanish, so they are a last resort."""
+    for z in (v for v in variables if isinstance(v, lang.RandomVar)):
+        yield _said(Eq(lang.Expect(z), 0), "{} has mean zero", z)
+    for x in (v for v in _fixed(variables) if v.shape[1] == ONE and not v.is_scalar):
+        i = lang.fresh(lang.Index("i", x.shape[0]), *variables)
         yield _said(lang.ForAll(i, x[i] >= 0), "no entry of {} is negative", x)
         yield _said(Eq(lang.Sum(x[i], i), 0), "{} is centred", x)
         yield _said(Eq(lang.Sum(x[i], i), 1), "the entries of {} sum to 1", x)
-    for X in matrices:
+    for X in (v for v in _fixed(variables) if ONE not in v.shape):
+        if not X.is_square:
+            yield _said(Eq(*X.shape), "{} is square", X)
+            yield _said(lang.Invertible(X @ X.T), "{} has full row rank", X)
         yield _said(Eq(X.T @ X, lang.Identity(X.shape[1])), "{} has orthonormal columns", X)

@@ -41,6 +41,8 @@ class Stock(NamedTuple):
 
     sizes: Sequence[lang.Size]
     symbols: Sequence[lang.Variable]
+    #: The named scalars and square matrices, with the inverses written, that a product may lack.
+    factors: Sequence[Expr]
 
 
 Change = Callable[[Site, Stock], Iterator[Node]]
@@ -147,6 +149,8 @@ def _factor(site: Site, stock: Stock) -> Iterator[Node]:
         for factor in (lang.Num(2), *stock.sizes):
             yield times(factor, site.node)
             yield over(factor, site.node)
+    if isinstance(site.node, lang.Num) and site.node.value.denominator > 1000:
+        yield lang.as_expr(site.node.value.limit_denominator(100))
 
 
 def _transpose(site: Site, stock: Stock) -> Iterator[Node]:
@@ -225,7 +229,7 @@ def _inverse(site: Site, stock: Stock) -> Iterator[Node]:
         return
     elif type(node) is lang.Var and node.is_scalar:
         yield Div(ONE, node)
-    elif isinstance(node, lang.Var | lang.Call | Add | Mul) and not node.is_scalar:
+    elif isinstance(node, lang.Var | lang.Call | Add) and not node.is_scalar:
         yield node.inv
 
 
@@ -288,6 +292,13 @@ def _term(site: Site, stock: Stock) -> Iterator[Node]:
     node = site.node
     if isinstance(node, Add):
         yield from (lang.add_all(node.args[:k] + node.args[k + 1 :]) for k in range(len(node.args)))
+    if isinstance(node, Expr) and len(site.path) == 1 and _is_term(site):
+        for factor in (f for f in stock.factors if f.is_scalar):
+            yield from (times(factor, node), over(factor, node))
+    for k, left in enumerate(node.args, 1) if isinstance(node, Mul) else ():
+        for factor in stock.factors:
+            if not factor.is_scalar and not left.is_scalar and left.shape[1] == factor.shape[0]:
+                yield Mul(*node.args[:k], factor, *node.args[k:])
 
 
 CHANGES: dict[Kind, Change] = {

@@ -120,13 +120,25 @@ def edits(formula: Formula, beside: Sequence[Formula] = ()) -> Iterator[Edit]:
     """
     free = formula.free.union(*(other.free for other in beside))
     symbols = sorted(free, key=lambda variable: (variable.name, hash(variable)))
-    stock = Stock([v for v in symbols if isinstance(v, lang.Size)], symbols)
+    factors = [
+        part
+        for part in lang.Items(formula, *beside).walk()
+        if isinstance(part, lang.Var | lang.Call | lang.Pow)
+        if not isinstance(part, lang.Pow) or lang.constant_value(part.exponent) == -1
+        if part.is_square and part.free <= free and not part.random
+    ]
+    stock = Stock([v for v in symbols if isinstance(v, lang.Size)], symbols, factors)
     seen: set[Node] = {formula}
     for region in _regions(formula):
         for edit in _region_edits(formula, region, stock):
             if edit.formula not in seen:
                 seen.add(edit.formula)
                 yield edit
+    # As in Jensen's inequality or the triangle inequality, taken for an equation.
+    curved = any(isinstance(part, lang.Func | lang.Max | lang.Norm) for part in formula.walk())
+    if curved and isinstance(formula, lang.Rel) and formula.op == "=" and formula.lhs.is_scalar:
+        for bound in (formula.lhs <= formula.rhs, formula.lhs >= formula.rhs):
+            yield Edit(Kind.RELATION, bound, formula, bound, ())
 
 
 def _region_edits(formula: Formula, region: list[Site], stock: Stock) -> Iterator[Edit]:

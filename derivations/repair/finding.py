@@ -8,14 +8,14 @@ from itertools import chain, islice
 from derivations import language as lang
 from derivations.evaluate import Counterexample, Effort, Finding, Replay, examine
 from derivations.language import Formula
-from derivations.repair.assumptions import Assumption, assumptions
+from derivations.repair.assumptions import Assumption, strong_assumptions, usual_assumptions
 from derivations.repair.changes import Kind, scaled
 from derivations.repair.editing import Edit, edits, replaced
 from derivations.verdict import Repair, Result, Verdict
 
 Decide = Callable[[Formula, Sequence[Formula]], Result]
 
-MOST_EDITS, MOST_ASSUMPTIONS, MOST_PROOFS, MOST_NODES = 250, 40, 4, 400
+MOST_EDITS, MOST_ASSUMPTIONS, MOST_PROOFS, MOST_NODES = 250, 40, 2, 400
 MOST_GLANCES, GLANCE_STEPS = 12, 50_000
 _ORDERS = ("<=", ">=", "<", ">")
 
@@ -36,7 +36,8 @@ def find_repairs(
     if counterexample is None:
         return ()
     finder = _Finder(claim, tuple(given), decide, Replay(claim, given, counterexample))
-    return tuple(chain(islice(finder.assumed(), 1), islice(finder.edited(), 1)))
+    found = [*islice(finder.assumed(usual_assumptions), 1), *islice(finder.edited(), 1)]
+    return tuple(found or islice(finder.assumed(strong_assumptions), 1))
 
 
 def _glance(claim: Formula, given: Sequence[Formula], effort: Effort = Effort.QUICK) -> Finding:
@@ -69,7 +70,7 @@ class _Finder:
         return _glance(claim, given).supports
 
     def edited(self) -> Iterator[Repair]:
-        self.glances_left = MOST_GLANCES
+        self.proofs_left, self.glances_left = MOST_PROOFS, MOST_GLANCES
         for edit in islice(chain(self._rescaled(), edits(self.claim, self.given)), MOST_EDITS):
             if self.proofs_left <= 0 or self.glances_left <= 0 or self.replay.spent:
                 return
@@ -94,29 +95,36 @@ class _Finder:
     def _is_empty(self, edit: Edit) -> bool:
         """Whether the edit succeeds only by making the claim say nothing."""
         new = edit.formula
+        if self.claim.free and not new.free:
+            return True
         if isinstance(new, lang.Implies | lang.Iff):
             never = not _glance(new.args[0], [*self.given, new.args[0]], Effort.WITNESS).agreeing
             return never or lang.alike(*new.args)
         if isinstance(new, lang.SameOptima):
             return lang.alike(new.first, new.second)
+        if isinstance(new, lang.Optimum):
+            return not new.objective.free.issuperset(new.variables)
         if not isinstance(new, lang.Rel):
             return False
         if lang.alike(new.lhs, new.rhs):
             return True
-        if edit.kind is Kind.RELATION:
+        if edit.kind is Kind.RELATION and getattr(edit.before, "op", "") != "=":
             return False
         sides = [side for side in (new.lhs, new.rhs) if lang.zero(side.shape) != side]
         if len(sides) == 2 and not _fails(lang.Eq(new.lhs, 0), self.given):
             return True
-        if new.op in _ORDERS and len(sides) == 2:
+        if new.op in _ORDERS and (len(sides) == 2 or edit.kind is Kind.RELATION):
             # Any bound can be made true by loosening it; a repaired one should be reached.
             reached = [*self.given, lang.Ne(new.lhs, 0), lang.Eq(new.lhs, new.rhs)]
             return not _glance(new, reached, Effort.WITNESS).agreeing
         return new.op != "=" and len(sides) == 2 and edit.kind in (Kind.SIGN, Kind.TERM)
 
-    def assumed(self) -> Iterator[Repair]:
-        for assumption in islice(assumptions(self.claim, self.given), MOST_ASSUMPTIONS):
-            if self.proofs_left <= MOST_PROOFS // 2 or self.glances_left <= 0 or self.replay.spent:
+    def assumed(self, candidates: Callable[[list], Iterator[Assumption]]) -> Iterator[Repair]:
+        self.proofs_left, self.glances_left = MOST_PROOFS, MOST_GLANCES
+        whole = lang.Items(self.claim, *self.given)
+        variables = [part for part in whole.walk() if part in whole.free]
+        for assumption in islice(candidates(variables), MOST_ASSUMPTIONS):
+            if self.proofs_left <= 0 or self.glances_left <= 0 or self.replay.spent:
                 return
             if _restates(assumption.formula, self.claim):
                 # Those that come later are only stronger ways to assume the claim.
@@ -136,6 +144,8 @@ class _Finder:
         claim, formula = self.claim, assumption.formula
         forced = [lang.Eq(v, 0) for v in formula.free if isinstance(v, lang.Var)]
         forced += [lang.Eq(v, 1) for v in formula.free if isinstance(v, lang.Size)]
+        squares = (v for v in formula.free if isinstance(v, lang.Var) and v.is_square)
+        forced += [lang.Eq(A, lang.Identity(A.shape[0])) for A in squares]
         if isinstance(claim, lang.Rel) and lang.zero(claim.lhs.shape) not in claim.args:
             forced.append(lang.Eq(claim.lhs, 0))
         return not all(_fails(fact, more) for fact in forced)
