@@ -99,6 +99,11 @@ class _Query:
         if shape != lang.SCALAR:
             equal = self.declare((frozen(primitive(gap)[1]), shape), "Bool")
             return equal if relation.op == "=" else f"(not {equal})"
+        for side, true_for in ((1, (">", ">=", "!=")), (-1, ("<", "<=", "!="))):
+            if all(
+                c * side > 0 and all(evidently_positive(a) for a, _ in t) for t, c in gap.items()
+            ):
+                return "true" if relation.op in true_for else "false"
         # No division reaches z3: a/b has the sign of a·b, since a side condition makes b non-zero.
         top, bottom = fraction(gap)
         factors = [self.polynomial(top)]

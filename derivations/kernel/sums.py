@@ -238,8 +238,9 @@ def _role(factor: Atom, index: Atom) -> int:
     counts = [dict(form).get(index, 0) for form in factor.indices]
     if "symmetric" in (factor.kind, factor.label) or factor.kind == "delta":
         counts = sorted(map(abs, counts))
+    sought = UNIT if index in factor.bound else index
     inner = (
-        frozenset(tuple(sorted((_role(a, index), e) for a, e in term)) for term in arg)
+        frozenset(tuple(sorted((_role(a, sought), e) for a, e in term)) for term in arg)
         for arg in factor.args
     )
     # Python hashes -1 like -2, so the counts are spelled out.

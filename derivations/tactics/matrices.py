@@ -52,9 +52,14 @@ def by_definiteness(context: Context, goal: lang.Invertible) -> Proof | None:
     v = context.fresh(lang.Var("v", goal.arg.shape[0]), goal)
     sent = Eq(goal.arg @ v, 0)
     inner = context.only().assuming(sent)
-    facts = [inner.need(Eq(v.T @ goal.arg @ v, 0)), inner.at(kernel.conjunct(kernel.unfold(fact), 1), v)]
+    facts = [
+        inner.need(Eq(v.T @ goal.arg @ v, 0)),
+        inner.at(kernel.conjunct(kernel.unfold(fact), 1), v),
+    ]
     zero = kernel.deduce(sent, context.assuming(sent).arithmetic(Eq(v, 0), facts))
-    return kernel.detach(sides_of(kernel.axiom("null-space", goal.arg))[1], kernel.generalise(v, zero))
+    return kernel.detach(
+        sides_of(kernel.axiom("null-space", goal.arg))[1], kernel.generalise(v, zero)
+    )
 
 
 def by_invertibility(context: Context, goal: Formula) -> Proof | None:

@@ -118,7 +118,8 @@ class Reifier:
                 return lang.Cases((1, places[0] >= 0), (0, lang.TRUE))
             case "inverse":
                 matrix, scale, flipped = self.inverse(factor)
-                return self(scale) * matrix.inv[tuple(places[::-1] if flipped else places)]
+                entry = matrix.inv[tuple(places[::-1] if flipped else places)]
+                return entry if scale == {(): 1} else self(scale) * entry
             case "det":
                 return lang.Det(self.table(factor.args[0], *factor.bound))
             case "opaque" if factor.label[0] == "unknown" and not (
