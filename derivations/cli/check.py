@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from derivations.cli.options import CheckOptions, Output
 from derivations.cli.targets import sort_targets
 from derivations.cli.terminal import BadInput, Exit, say_json
 
@@ -79,8 +80,6 @@ def command(
 
     The exit status is 0 when all is as expected, 1 for a failed claim and 2 for bad input.
     """
-    from derivations.cli.options import CheckOptions
-
     if html not in (None, STANDARD_OUTPUT) and not html.lower().endswith((".html", ".htm")):
         if targets or not os.path.exists(html):
             raise BadInput(f"The name after --html must end in .html, and {html} does not.")
@@ -96,11 +95,11 @@ def command(
         raise BadInput("Standard output is taken by the results, so give --html a file name.")
 
     status = Exit.OK
-    output: dict[str, list[Any]] = {"results": [], "problems": []}
+    output: Output = {"results": [], "problems": []}
     if found.theorems:
         from derivations.cli.check_theorems import check_theorems
 
-        status = check_theorems(found.theorems, settings, output["results"])
+        status = check_theorems(found.theorems, settings, output)
     if found.notes:
         from derivations.cli.check_notes import check_notes
 

@@ -6,9 +6,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
-from derivations.cli.options import CheckOptions
+from derivations.cli.options import CheckOptions, Output
 from derivations.cli.targets import STANDARD_INPUT
 from derivations.cli.terminal import BadInput, Exit, complain, say
 from derivations.notes.documents import (
@@ -22,7 +21,7 @@ from derivations.notes.documents import (
 from derivations.notes.documents.files import read_stream
 
 
-def check_notes(names: Sequence[str], options: CheckOptions, output: dict[str, list[Any]]) -> Exit:
+def check_notes(names: Sequence[str], options: CheckOptions, output: Output) -> Exit:
     """Print the report, or for `--json` add to `output`. One bad file never stops the rest."""
     if options.html not in (None, "-"):
         _refuse_to_overwrite(Path(options.html))

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import inspect
+import sys
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
 from textwrap import indent
 from typing import TYPE_CHECKING, Any
 
-from derivations.cli.options import CheckOptions
+from derivations.cli.options import CheckOptions, Output
 from derivations.cli.progress import Progress
-from derivations.cli.terminal import Exit, say
+from derivations.cli.targets import describe_failure
+from derivations.cli.terminal import Exit, complain, say
 from derivations.render.result import headline, remark_lines, remarks, result_json, result_text
 from derivations.verdict import Verdict
 
@@ -18,21 +23,37 @@ if TYPE_CHECKING:
     from derivations.authoring.record import Checked
 
 
-def check_theorems(theorems: Sequence[Theorem], options: CheckOptions, results: list[Any]) -> Exit:
-    """Print the report, or for `--json` add to `results`."""
-    checked: list[Checked] = []
-    with Progress() as progress:
-        for theorem in theorems:
-            progress.show(theorem.id, len(checked), len(theorems))
-            checked.append(theorem.check())
+def check_theorems(theorems: Sequence[Theorem], options: CheckOptions, output: Output) -> Exit:
+    """Print the report, or for `--json` add to `output`."""
+    checked, errors = _run(theorems)
     failed = [
         item for item in checked if not item.ok or (options.strict and item.verdict == "tested")
     ]
+    for error in errors:
+        complain(f"Error: {error}")
+        output["problems"].append({"message": error, "error": True})
     if options.as_json:
-        results += map(_as_json, checked)
-    else:
+        output["results"] += map(_as_json, checked)
+    elif checked:
         _print_report(checked, failed, options)
-    return Exit.FAILED if failed else Exit.OK
+        counts = Counter(item.verdict for item in checked)
+        verdicts = ", ".join(f"{counts[v]} {v}" for v in Verdict if counts[v])
+        misses = [item.id for item in failed] + [f"{len(errors)} with an error"] * bool(errors)
+        say(f"\n{verdicts}. " + (f"Failed: {', '.join(misses)}." if misses else "All as expected."))
+    return Exit.BAD_INPUT if errors else Exit.FAILED if failed else Exit.OK
+
+
+def _run(theorems: Sequence[Theorem]) -> tuple[list[Checked], list[str]]:
+    """A derivation that raises an exception does not stop the others."""
+    checked, errors = [], []
+    with Progress() as progress, redirect_stdout(sys.stderr):
+        for number, theorem in enumerate(theorems):
+            progress.show(theorem.id, number, len(theorems))
+            try:
+                checked.append(theorem.check())
+            except Exception as error:
+                errors.append(describe_failure(error, Path(inspect.getfile(theorem.body))))
+    return checked, errors
 
 
 def _as_json(checked: Checked) -> dict[str, Any]:
@@ -63,10 +84,6 @@ def _print_report(checked: list[Checked], failed: list[Checked], options: CheckO
                 _print_details(item)
     for item in failed:
         _print_failure(item)
-    counts = Counter(item.verdict for item in checked)
-    verdicts = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
-    outcome = f"Failed: {', '.join(item.id for item in failed)}." if failed else "All as expected."
-    say(f"\n{verdicts}. {outcome}")
 
 
 def _print_details(checked: Checked) -> None:

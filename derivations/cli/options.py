@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+#: The lists of the JSON report, "results" and "problems", as they are gathered.
+Output = dict[str, list[Any]]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
@@ -66,7 +68,8 @@ def _own_theorems(path: Path) -> list[Theorem]:
     from derivations.authoring import load_theorems
 
     try:
-        theorems = load_theorems(path)
+        with redirect_stdout(sys.stderr):  # What the file prints must not spoil --json.
+            theorems = load_theorems(path)
     except (Exception, SystemExit) as error:
         raise BadInput(describe_failure(error, path)) from None
     if not theorems:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from derivations.language import Node
 from derivations.language.latex import to_latex
 from derivations.language.text import to_text
-from derivations.verdict import Repair, Result, Verdict
+from derivations.verdict import Result, Verdict
 
 if TYPE_CHECKING:
     from derivations.evaluate import Counterexample
@@ -66,8 +66,10 @@ def remarks(result: Result, *, reading: str = "read as", givens: bool = True) ->
         found.append(Remark("agrees", (f"on {_instances(result.instances)}",)))
     if result.counterexample is not None:
         found += _story(result.counterexample)
-    for repair in result.repairs:
-        found += _repair(repair, result)
+    for number, repair in enumerate(result.repairs):
+        found.append(Remark("or" if number else "repair", (repair.description,)))
+        if repair.claim != result.claim:
+            found.append(Remark("", (_typeset(repair.claim),)))
     return found
 
 
@@ -78,12 +80,6 @@ def _story(counterexample: Counterexample) -> Iterator[Remark]:
         alone = replace(counterexample, story=tuple((part,) for part in parts))
         forms = zip(parts, alone.lines(), alone.latex_lines(), strict=True)
         yield Remark(label, tuple(p if isinstance(p, str) else Typeset(*f) for p, *f in forms))
-
-
-def _repair(repair: Repair, result: Result) -> Iterator[Remark]:
-    yield Remark("repair", (repair.description,))
-    if repair.claim != result.claim:
-        yield Remark("", (_typeset(repair.claim),))
 
 
 def remark_lines(shown: Sequence[Remark]) -> list[str]:
