@@ -16,7 +16,7 @@ max(|gⱼ| − l1, 0) where wⱼ = 0, for g = Xᵀr − l2·w.
 
 `quick_measures` adds worst-case bounds for float64 rounding. Where those are too loose to reach
 `tol`, `careful_measures` takes r in θ from a refined solution held in double-double arithmetic.
-Both return the objective, the gap and the KKT residual, in the units of P.
+All return the objective, the gap and the KKT residual, in the units of P.
 """
 
 from __future__ import annotations
@@ -38,6 +38,33 @@ def reach(design: Design, index: Indices, coefs: Array) -> Array:
     return design.y_norm + np.abs(coefs) @ design.norms[index]
 
 
+def _intercept_error(design: Design, terms: Array, count: int) -> Array:
+    """What the rounding of ȳ − x̄ᵀw may add to the residual's length, given Σ|x̄ⱼwⱼ|."""
+    return (count + 4) * EPS * math.sqrt(design.m) * (abs(design.y_mean) + terms)
+
+
+def dual_measures(design: Design, duals: Array, coefs: Array, residuals: Array, l2: Array) -> Array:
+    """Measure ridge rows w = Zᵀa at θ = l2·a. As Zᵀθ = l2·w, the gap is ½‖r − θ‖² and rounding.
+
+    This spares a product with Z. The KKT residual is given by its bound ‖xⱼ‖·‖r − θ‖.
+    """
+    rounding = 2 * (design.long_rounding + design.width * EPS)
+    trace, lengths = design.norms @ design.norms, np.linalg.norm(duals, axis=1)
+    squares = np.einsum("tj,tj->t", coefs, coefs)
+    mismatch = np.linalg.norm(residuals - l2[:, None] * duals, axis=1)
+    distance = mismatch + rounding * (design.y_norm + (trace + l2) * lengths)
+    distance += _intercept_error(
+        design, np.sqrt(squares) * np.linalg.norm(design.x_mean), design.width
+    )
+    out = np.empty((len(coefs), 3))
+    out[:, OBJECTIVE] = 0.5 * (np.einsum("ti,ti->t", residuals, residuals) + l2 * squares)
+    out[:, GAP] = (
+        0.5 * (distance**2 + l2 * trace * (rounding * lengths) ** 2) + 8 * EPS * l2 * squares
+    )
+    out[:, KKT] = mismatch * design.norms.max()
+    return out
+
+
 def quick_measures(
     design: Design,
     index: Indices,
@@ -51,13 +78,14 @@ def quick_measures(
     size = reach(design, index, coefs)
     error = (design.rounding + len(index) * EPS) * size
     lengths = np.empty((len(coefs), 2))
-    lengths[:, 0] = np.sqrt(rss + 2 * error * size)
-    # The float64 intercept misses the best one by the rounding of ȳ − x̄ᵀw.
-    terms = abs(design.y_mean) + np.abs(coefs) @ np.abs(design.x_mean[index])
-    lengths[:, 1] = error + (len(index) + 4) * EPS * math.sqrt(design.m) * terms
+    long_error = error + design.long_rounding * size
+    lengths[:, 0] = np.sqrt(rss + 2 * long_error * size)
+    lengths[:, 1] = long_error + _intercept_error(
+        design, np.abs(coefs) @ np.abs(design.x_mean[index]), len(index)
+    )
     out = np.empty((len(coefs), 3))
-    errors = np.multiply.outer(error, design.norms[index])
-    measure(coefs, np.ascontiguousarray(correlations), errors, lengths, l1, l2, out)
+    coefs, correlations = np.ascontiguousarray(coefs), np.ascontiguousarray(correlations)
+    measure(coefs, correlations, error, design.norms[index], lengths, l1, l2, out)
     out[:, OBJECTIVE] += 0.5 * rss
     return out
 
@@ -67,16 +95,17 @@ def careful_measures(anchor: Refined, coef: Array, intercept: float, l1: float, 
     design = anchor.design
     residual = design.root * anchor.residual[0]
     difference, uncertainty = anchor.residual_change(coef, intercept)
-    length = float(np.linalg.norm(residual)) * (1 + design.rounding)
-    distance = float(np.linalg.norm(difference)) * (1 + design.rounding) + uncertainty
+    length = float(np.linalg.norm(residual)) * (1 + design.long_rounding)
+    distance = float(np.linalg.norm(difference)) * (1 + design.long_rounding) + uncertainty
     correlation = anchor.correlation[0]
-    error = 2 * EPS * np.abs(correlation) + design.rounding**2 * design.raw_norms * length
+    error = 2 * EPS * np.abs(correlation) + design.long_rounding**2 * design.raw_norms * length
     own = correlation + design.correlate(difference[None])[0] * (design.norms > 0)
     out = np.empty((2, 3))
     measure(
         np.array([coef, coef]),
         np.array([correlation, own]),
-        np.array([error, error]),
+        np.ones(2),
+        error,
         np.array([[length, distance]] * 2),
         np.full(2, l1),
         np.full(2, l2),

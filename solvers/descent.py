@@ -8,29 +8,86 @@ import numpy as np
 
 from solvers.certificates import quick_measures, reach
 from solvers.design import Design
+from solvers.kernels.screening import first_violation, forecast
 from solvers.objective import EPS, Array, Indices
-from solvers.working_set import WorkingSet
+from solvers.working_set import GramSet, WorkingSet
 
-# Penalties whose KKT conditions are checked in one matrix product.
+# Penalties whose KKT conditions are checked in one matrix product, and how far they may fall.
 BLOCK = 8
-FIRST_COLUMNS = 32
+BLOCK_FALL = 0.6
+# A column joins the set once its forecast |xⱼᵀr| is this share of l1.
+MARGIN = 0.94
+FEW_COLUMNS = 32
+# Sweeps spent on a set that is known to lack columns.
+SCOUTING_SWEEPS = 8
+# After this many rounds at one λ no column leaves the set, so the rounds must end.
+FORGETFUL_ROUNDS = 20
+# The fall in log l1 that gets rungs, and their spacing.
+STEEP, RUNG, MOST_RUNGS = 4.0, 0.12, 150
 
 
 def wants_all_columns(design: Design, fits: int) -> bool:
     """Is the whole Gram matrix cheaper than finding out which columns matter?"""
-    if design.width <= FIRST_COLUMNS or design.has_gram:
+    if design.width <= FEW_COLUMNS or design.has_gram:
         return True
     return fits >= BLOCK and design.width <= min(1000, design.entries // design.width // 2)
 
 
-def _strongest(design: Design, excess: Array, count: int) -> Indices:
-    """Up to `count` columns with positive excess, those that promise most first."""
-    index = np.flatnonzero(excess > 0)
+def _first_set(design: Design, fits: int, start: Array | None) -> WorkingSet:
+    index = design.every if wants_all_columns(design, fits) else design.every[:0]
+    # A sweep costs a Gram row for each column, against the column's own entries.
+    working: WorkingSet = GramSet(design, index, 4 * design.entries // design.width)
+    if start is not None:
+        start = start * (design.norms > 0)
+        if not working.complete and start.any():
+            working = working.renewed(np.flatnonzero(start), np.zeros(0))
+        working.restart(start[working.index], 0.0)
+    return working
+
+
+def _recruits(working: WorkingSet, scores: Array) -> tuple[Indices, bool]:
+    """The outside columns that score best, and whether some that violate KKT were left out."""
+    design = working.design
+    scores[working.index] = 0.0
+    index = np.flatnonzero(scores > MARGIN)
     index = index[design.norms[index] > 0]
-    if len(index) > count:
-        promise = excess[index] / design.norms[index]
-        index = np.sort(index[np.argpartition(-promise, count)[:count]])
-    return index
+    room = max(2 * FEW_COLUMNS, design.width // 100, int(np.count_nonzero(working.state[0])))
+    if len(index) <= room:
+        return index, False
+    promise = (scores[index] - 1) / design.norms[index]
+    best = np.argpartition(-promise, room)
+    return np.sort(index[best[:room]]), bool(promise[best[room]] > 0)
+
+
+def _block_end(working: WorkingSet, l1: Array, done: int) -> int:
+    # Sweeps on columns cost more than the check, so less of their work is put at risk.
+    count = BLOCK if isinstance(working, GramSet) else BLOCK // 2
+    return done + int(np.count_nonzero(l1[done : done + count] >= BLOCK_FALL * l1[done]))
+
+
+def _with_rungs(design: Design, l1: Array, l2: Array, cold: bool) -> tuple[Array, Array, Indices]:
+    """The penalties with rungs in any steep fall, and where the given ones are among them.
+
+    On wide X, a jump to a small penalty brings in far more columns than can stay.
+    """
+    above = np.concatenate([[np.abs(design.xy).max() if cold else l1[0]], l1[:-1]])
+    falls = np.log(np.maximum(above / l1, 1.0))
+    counts = np.where(falls > STEEP, np.minimum(falls / RUNG, MOST_RUNGS), 1).astype(np.intp)
+    places = np.cumsum(counts) - 1
+    below = np.repeat(np.arange(len(l1)), counts)
+    heights = np.exp((places[below] - np.arange(len(below))) * (falls / counts)[below])
+    return l1[below] * heights, l2[below] * heights, places
+
+
+def _screen(working: WorkingSet, rows: Array, l1: Array) -> tuple[int, Array, Array]:
+    """How many leading rows no outside column can improve; violations; and all correlations."""
+    design = working.design
+    correlations = np.ascontiguousarray(working.correlations(rows))
+    rounding = 2 * (design.long_rounding + len(working.index) * EPS)
+    error = rounding * reach(design, working.index, rows).max()
+    scales, scores = design.raw_norms.copy(), np.zeros(design.width)
+    scales[working.index] = 0.0
+    return first_violation(correlations, scales, error, l1, scores), scores, correlations
 
 
 def descend(
@@ -43,43 +100,54 @@ def descend(
     coefs: Array,
     measures: Array,
     advance: Callable[[int], None],
-) -> None:
-    """Fill `coefs` and `measures` for the falling penalties `l1` > 0 and `l2`."""
-    working = WorkingSet(design, wants_all_columns(design, len(l1)))
-    if start is not None:
-        start = start * (design.norms > 0)
-        if not working.complete and start.any():
-            working.add(np.flatnonzero(start))
-        working.w[:] = start[working.index]
-    pull = np.abs(design.xy)
-    done = 0
+) -> int:
+    """Fill `coefs` and `measures` for the falling penalties `l1` > 0 and `l2`; count the sweeps."""
+    # Half of the gap is left for rounding. On few columns, the last digits cost next to nothing.
+    aim = min(0.5 * target, 1e-14 * design.yy) if design.width <= FEW_COLUMNS else 0.5 * target
+    working = _first_set(design, len(l1), start)
+    places = np.arange(len(l1))
+    if design.rows < design.width and design.entries >= FEW_COLUMNS * design.width:
+        l1, l2, places = _with_rungs(design, l1, l2, start is None)
+    done = rounds = 0
+    scores = None
     while done < len(l1):
-        stop = len(l1)
+        stop, scouting = len(l1), False
         if not working.complete:
-            stop = done + int(np.sum(l1[done : done + BLOCK] >= 0.6 * l1[done]))
-            excess = pull - l1[stop - 1]
-            excess[working.index] = 0.0
-            room = max(FIRST_COLUMNS, int(np.count_nonzero(working.w)))
-            if len(new := _strongest(design, excess, room)):
-                working.add(new)
-        rows = working.solve(l1[done:stop], l2[done:stop], 0.5 * target, max_iter)
+            stop = _block_end(working, l1, done)
+            if scores is None:
+                pull = design.xy if start is None else working.correlations(working.state[:1])[:, 0]
+                scores = np.abs(pull) / l1[stop - 1]
+            idle = (scores[working.index] < MARGIN) & ~working.state.any(axis=0)
+            new, scouting = _recruits(working, scores)
+            if len(new):
+                working = working.renewed(new, idle & (rounds < FORGETFUL_ROUNDS))
+            scouting = scouting and stop == done + 1 and rounds < FORGETFUL_ROUNDS
+        sweeps = min(max_iter, SCOUTING_SWEEPS) if scouting else max_iter
+        block = slice(done, stop)
+        working, rows = working.solve(l1[block], l2[block], aim, sweeps)
         passed = len(rows)
-        if not working.complete:
-            outside = np.abs(design.correlate(working.residuals(rows)))
-            rounding = 2 * (design.rounding + len(working.index) * EPS)
-            outside += rounding * reach(design, working.index, rows).max() * design.raw_norms
-            outside[:, working.index] = 0.0
-            outside[:, design.norms == 0] = 0.0
-            failed = np.flatnonzero(outside.max(axis=1) > l1[done:stop])
-            if len(failed):
-                passed = int(failed[0])
-                working.w[:] = rows[passed]
-            pull = outside[min(passed, len(rows) - 1) :].max(axis=0)
-        if passed:
-            block, rows = slice(done, done + passed), rows[:passed]
-            coefs[block, working.index] = rows
-            measures[block] = quick_measures(
-                design, working.index, rows, *working.evaluate(rows), l1[block], l2[block]
+        # Rows that have overflowed are left to their certificates, which will reject them.
+        if not working.complete and np.isfinite(rows).all():
+            passed, scores, correlations = _screen(working, rows, l1[block])
+            passed = 0 if scouting else passed
+            if done + passed < len(l1):
+                ahead, span = (
+                    l1[_block_end(working, l1, done + passed) - 1],
+                    l1[done] - l1[stop - 1],
+                )
+                far = min((l1[stop - 1] - ahead) / span, 4.0) if span else 0.0
+                forecast(correlations, 0, far, ahead, scores)
+            if passed < len(rows):
+                working.restart(rows[passed], l1[done + passed])
+        rounds = 0 if passed else rounds + 1
+        first, last = places.searchsorted(done), places.searchsorted(done + passed)
+        if first < last:
+            wanted = places[first:last]
+            rows = rows[wanted - done]
+            coefs[first:last, working.index] = rows
+            measures[first:last] = quick_measures(
+                design, working.index, rows, *working.evaluate(rows), l1[wanted], l2[wanted]
             )
-            done += passed
-            advance(passed)
+            advance(len(wanted))
+        done += passed
+    return working.sweeps

@@ -6,9 +6,10 @@ intercept and no weights. Dense and sparse X differ only in this module.
 
 from __future__ import annotations
 
+import functools
 import math
-from collections.abc import Iterator
-from functools import cached_property
+import operator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,9 @@ from solvers.objective import EPS, Array, Indices
 NO_INDICES = np.empty(0, dtype=np.intp)
 # Rows centred at a time when Z is only needed in passing.
 CHUNK_ROWS = 1024
+TILE_PRODUCTS = 1_000_000
+# Long sums are taken in runs of this length, so that their worst-case error barely grows.
+RUN = 4096
 
 
 def read_only(array: Array) -> Array:
@@ -37,6 +41,31 @@ def lines_of(matrix: Any) -> tuple[Array, Indices, Indices]:
     return read_only(matrix.data), matrix.indices.astype(np.intp), matrix.indptr.astype(np.intp)
 
 
+def runs(length: int) -> list[slice]:
+    return [slice(start, start + RUN) for start in range(0, length, RUN)]
+
+
+def total(terms: Iterable[Array]) -> Array:
+    return functools.reduce(operator.iadd, terms)
+
+
+def inner_products(matrix: Any, rows: Any) -> Any:
+    """matrix @ rowsᵀ. With few rows, in tiles that BLAS multiplies without first repacking them."""
+    if not isinstance(matrix, np.ndarray):
+        return matrix @ rows.T
+    if matrix.shape[1] > RUN:
+        return total(inner_products(matrix[:, run], rows[:, run]) for run in runs(matrix.shape[1]))
+    if not 0 < len(rows) <= 64:
+        return matrix @ rows.T
+    tile = TILE_PRODUCTS // rows.size // 8 * 8
+    if len(rows) == 1 or not 16 <= tile < len(matrix):
+        return np.ascontiguousarray((rows @ matrix.T).T)
+    out, columns = np.empty((len(matrix), len(rows))), rows.T.copy()
+    for start in range(0, len(matrix), tile):
+        np.matmul(matrix[start : start + tile], columns, out=out[start : start + tile])
+    return out
+
+
 class Columns(NamedTuple):
     """Some columns of Z, as the rows of `matrix − outer(offsets, design.unit)`."""
 
@@ -44,18 +73,11 @@ class Columns(NamedTuple):
     offsets: Array
 
     def products(self, other: Columns) -> Array:
-        inner = self.matrix @ other.matrix.T
-        if isinstance(inner, np.ndarray):
-            return inner
-        return inner.toarray() - np.outer(self.offsets, other.offsets)
-
-    def joined(self, other: Columns) -> Columns:
-        offsets = np.concatenate([self.offsets, other.offsets])
-        if isinstance(self.matrix, np.ndarray):
-            return Columns(np.concatenate([self.matrix, other.matrix]), offsets)
-        from scipy.sparse import vstack
-
-        return Columns(vstack([self.matrix, other.matrix], format="csr"), offsets)
+        inner = inner_products(self.matrix, other.matrix)
+        inner = inner if isinstance(inner, np.ndarray) else inner.toarray()
+        if self.offsets.any():
+            inner -= np.outer(self.offsets, other.offsets)
+        return inner
 
 
 class Gram(NamedTuple):
@@ -75,8 +97,10 @@ class Gram(NamedTuple):
 class Design:
     """What the solvers know of the data. Column j of Z is exactly 0 if `norms[j]` is."""
 
+    origin: Array  # a row of X, or 0
+    drift: Array  # the mean of X − origin
     x_mean: Array
-    xy: Array  # Zᵀ·target, for choosing columns and grids
+    xy: Array  # Zᵀ·target
     squared_norms: Array  # of Z's columns
     norms: Array  # of the columns as they are stored for products; they scale rounding errors
     raw_norms: Array  # of √s·X's columns
@@ -85,7 +109,7 @@ class Design:
     known_columns: Columns | None = None
 
     def __init__(self, data: Data, intercept: bool) -> None:
-        self.data, self.intercept = data, intercept
+        self.data, self.intercept, self.names = data, intercept, data.names
         self.rows, self.width = data.X.shape
         self.every = np.arange(self.width)
         counted = self.rows if data.weights is None else np.count_nonzero(data.weights)
@@ -97,23 +121,27 @@ class Design:
             self.weights, self.root = data.weights, np.sqrt(data.weights)
             self.m, self.heaviest = math.fsum(data.weights), int(data.weights.argmax())
         # Measuring from one of the rows first makes centring exact to the scale of the spread.
-        origin = float(data.y[self.heaviest]) if intercept else 0.0
+        self.y_origin = origin = float(data.y[self.heaviest]) if intercept else 0.0
         shifted = data.y - origin
-        drift = float(self.weights @ shifted) / self.m if intercept else 0.0
+        self.y_drift = drift = float((self.weights * shifted).sum()) / self.m if intercept else 0.0
         self.y_mean = origin + drift
         self.target = self.root * (shifted - drift)
         self.yy = float(self.target @ self.target)
         self.y_norm = math.sqrt(self.yy + self.m * drift * drift)
-        # Bounds the relative error of an inner product down a column.
-        self.rounding = (self.rows + 8) * EPS
+        # Bounds on the relative error of a sum down a column: any, and one in Zᵀy, ZᵀZ or Zᵀr.
+        self.long_rounding = self.rounding = (self.rows + 8) * EPS
 
-    @cached_property
+    @functools.cached_property
     def unit(self) -> Array:
         """The unit vector that centring removes."""
         return self.root / math.sqrt(self.m)
 
     def columns(self, index: Indices) -> Columns:
         raise NotImplementedError
+
+    def lengths(self, index: Indices) -> Indices:
+        """The number of entries stored in each of these columns."""
+        return np.full(len(index), self.rows)
 
     def correlate(self, residuals: Array) -> Array:
         """residuals @ Z. Rounding errors scale with `raw_norms`."""
@@ -129,6 +157,9 @@ class Design:
             yield slice(start, stop), self.dense_rows(index, start, stop)
 
     def _gram(self) -> Gram:
+        return Gram(self.all_columns.products(self.all_columns), self.xy, self.yy)
+
+    def _all_columns(self) -> Columns:
         raise NotImplementedError
 
     @property
@@ -144,33 +175,46 @@ class Design:
     @property
     def all_columns(self) -> Columns:
         if self.known_columns is None:
-            self.known_columns = self.columns(self.every)
+            self.known_columns = self._all_columns()
         return self.known_columns
 
-    def kernel(self) -> Array:
-        """ZZᵀ."""
+    def kernel(self, lift: float = 0.0) -> Array:
+        """ZZᵀ. The direction that centring removes gets the eigenvalue `lift` × the trace."""
         matrix = self.all_columns.matrix
         kernel = matrix.T @ matrix
-        if isinstance(kernel, np.ndarray):
-            return kernel
-        return self._centred(self._centred(kernel.toarray()).T)
+        kernel = kernel if isinstance(kernel, np.ndarray) else kernel.toarray()
+        if self.intercept:
+            along = kernel @ self.unit
+            removed = along @ self.unit
+            along -= (removed + (lift * (kernel.trace() - removed) or lift)) / 2 * self.unit
+            kernel -= np.array([along, self.unit]).T @ np.array([self.unit, along])
+        return kernel
 
-    def _centred(self, rows: Array) -> Array:
+    def centred(self, rows: Array) -> Array:
         return rows - np.multiply.outer(rows @ self.unit, self.unit) if self.intercept else rows
+
+    def square(self, vector: Array) -> Array:
+        """ZZᵀ·vector for wide X, else ZᵀZ·vector."""
+        if self.rows < self.width:
+            matrix = self.all_columns.matrix
+            return self.centred(matrix.T @ (matrix @ self.centred(vector)))
+        return self.spread(self.combine(self.all_columns, vector))
 
     def spread(self, rows: Array) -> Array:
         """rows @ Z, as accurately as the centred columns allow."""
-        return self._centred(rows) @ self.all_columns.matrix.T
+        return self.centred(rows) @ self.all_columns.matrix.T
 
     def evaluate(self, columns: Columns, coefs: Array) -> tuple[Array, Array]:
         """Zᵀr on `columns`, and ‖r‖², for each row of `coefs`."""
-        residuals = self._centred(self.target - self.combine(columns, coefs))
-        return residuals @ columns.matrix.T, np.einsum("ti,ti->t", residuals, residuals)
+        residuals = self.centred(self.target - self.combine(columns, coefs))
+        return inner_products(columns.matrix, residuals).T, np.einsum(
+            "ti,ti->t", residuals, residuals
+        )
 
     def combine(self, columns: Columns, coefs: Array) -> Array:
         """Zw for each row w of `coefs`."""
         fitted = coefs @ columns.matrix
-        if not isinstance(columns.matrix, np.ndarray):
+        if columns.offsets.any():
             fitted -= np.multiply.outer(coefs @ columns.offsets, self.unit)
         return fitted
 
@@ -183,22 +227,40 @@ class DenseDesign(Design):
         self.by_row = X.flags.c_contiguous
         self.stored = read_only(X if self.by_row else X.T)
         self.origin = X[self.heaviest].copy() if intercept else np.zeros(self.width)
-        moments = np.zeros((3, self.width))
-        kernel = passes.moments_by_row if self.by_row else passes.moments_by_column
-        kernel(self.stored, self.origin, self.weights, self.root * self.target, moments)
-        total, squares, self.xy = moments
+        self.rounding = (min(self.rows, RUN) + self.rows // CHUNK_ROWS + 8) * EPS
+        sums, squares, self.xy = total(map(self._moments, runs(self.rows)))
         if not (squares.max() < LARGEST and np.abs(self.origin).max() < LARGEST):
             require_finite("X", X)
-        self.drift = total / self.m if intercept else np.zeros(self.width)
+        self.drift = sums / self.m if intercept else np.zeros(self.width)
         self.x_mean = self.origin + self.drift
-        self.squared_norms = np.maximum(squares - total * self.drift, 0.0)
+        self.squared_norms = np.maximum(squares - sums * self.drift, 0.0)
+        self.near_origin = False
+        if X.size > 100_000 and data.weights is None:
+            # If no mean is much above its spread, products of X itself can be centred afterwards.
+            uncentred = self.squared_norms + self.m * self.x_mean**2
+            self.near_origin = bool(np.all(uncentred <= 5 * self.squared_norms))
+            squares = np.maximum(squares, uncentred * self.near_origin)
         self.norms = np.sqrt(squares)
 
-    @cached_property
+    def _moments(self, run: slice) -> Array:
+        out, target = np.zeros((3, self.width)), self.root[run] * self.target[run]
+        if self.by_row:
+            passes.moments_by_row(self.stored[run], self.origin, self.weights[run], target, out)
+        else:
+            passes.moments_by_column(
+                self.stored, run.start, self.origin, self.weights[run], target, out
+            )
+        return out
+
+    @functools.cached_property
     def raw_norms(self) -> Array:  # type: ignore[override]
         return (self.norms + math.sqrt(self.m) * np.abs(self.origin)) * (self.norms > 0)
 
     def dense_rows(self, index: Indices, start: int, stop: int) -> Array:
+        if self.by_row and index is self.every:
+            out = np.empty((stop - start, self.width))
+            passes.centre_rows(self.stored, start, self.origin, self.drift, self.root, out)
+            return out.T
         out = np.empty((len(index), stop - start))
         kernel = passes.gather_by_row if self.by_row else passes.gather_by_column
         kernel(self.stored, start, index, self.origin, self.drift, self.root, out)
@@ -208,14 +270,18 @@ class DenseDesign(Design):
         return Columns(self.dense_rows(index, 0, self.rows), np.zeros(len(index)))
 
     def correlate(self, residuals: Array) -> Array:
-        return (self._centred(residuals) * self.root) @ self.data.X
+        return inner_products(self.data.X.T, self.centred(residuals) * self.root).T
 
     def _gram(self) -> Gram:
-        gram, xy = np.zeros((self.width, self.width)), np.zeros(self.width)
-        for rows, block in self.chunks(self.every, max(CHUNK_ROWS, self.width)):
-            gram += block @ block.T
-            xy += block @ self.target[rows]
-        return Gram(gram, xy, self.yy)
+        if self.near_origin:
+            return super()._gram()
+        blocks = self.chunks(self.every, min(max(CHUNK_ROWS, 4 * self.width), RUN))
+        return Gram(total(block @ block.T for _, block in blocks), self.xy, self.yy)
+
+    def _all_columns(self) -> Columns:
+        if self.near_origin:
+            return Columns(self.data.X.T, math.sqrt(self.m) * self.x_mean)
+        return self.columns(self.every)
 
 
 class SparseDesign(Design):
@@ -225,7 +291,6 @@ class SparseDesign(Design):
         self.entries = data.X.nnz
         origin = np.zeros(self.width)
         drift = self._store(data.X)
-        self.raw_norms = self.norms
         # Centring a column implicitly cancels digits if its mean dwarfs its spread. Such a
         # column is all but full, so shifting it outright costs next to no memory.
         far = np.flatnonzero(self.squared_norms < 1e-3 * self.norms**2)
@@ -235,8 +300,14 @@ class SparseDesign(Design):
             origin[far] = data.X[[self.heaviest]][:, far].toarray()[0]
             counted = csc_array((self.weights > 0)[:, None].astype(float))
             drift = self._store(csc_array(data.X - counted @ csc_array(origin[None])))
-        self.x_mean = origin + drift
+        self.origin, self.drift, self.x_mean = origin, drift, origin + drift
+        self.raw_norms = (self.norms + math.sqrt(self.m) * np.abs(origin)) * (self.norms > 0)
         self.xy = self.stored @ self.target
+        # Only centring sums over all rows, and it counts as far as the offsets do.
+        centred = np.max(np.abs(self.offsets) / np.where(self.norms > 0, self.norms, 1.0))
+        self.rounding = (
+            np.diff(self.stored.indptr).max() * (1 + 2 * centred) + 8
+        ) * EPS + centred * self.long_rounding
 
     def _store(self, X: Any) -> Array:
         """Keep √s·X as rows, with its norms and offsets, and return its column means."""
@@ -251,7 +322,7 @@ class SparseDesign(Design):
         self.norms = np.sqrt(squares)
         return self.offsets / math.sqrt(self.m)
 
-    @cached_property
+    @functools.cached_property
     def _by_row(self) -> Any:
         return self.stored.tocsc()
 
@@ -259,15 +330,18 @@ class SparseDesign(Design):
         block = self._by_row[:, start:stop][index].toarray()
         return block - np.outer(self.offsets[index], self.unit[start:stop])
 
+    def lengths(self, index: Indices) -> Indices:
+        return self.stored.indptr[index + 1] - self.stored.indptr[index]
+
     def columns(self, index: Indices) -> Columns:
         return Columns(self.stored[index], self.offsets[index])
 
     def correlate(self, residuals: Array) -> Array:
-        return (self.stored @ self._centred(residuals).T).T
+        return (self.stored @ self.centred(residuals).T).T
 
-    def _gram(self) -> Gram:
-        every = Columns(self.stored, self.offsets)
-        return Gram(every.products(every), self.xy, self.yy)
+    def _all_columns(self) -> Columns:
+        # Products run faster along whichever of the rows and the columns are longer.
+        return Columns(self._by_row if self.rows < self.width else self.stored, self.offsets)
 
 
 def design_for(data: Data, intercept: bool) -> Design:

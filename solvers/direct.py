@@ -1,22 +1,23 @@
-"""Least squares and ridge by factorisation."""
+"""Least squares and ridge: the quickest method that is accurate, checked by its certificate."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from solvers.certificates import GAP, careful_measures, quick_measures
+from solvers import krylov, objective
+from solvers.certificates import GAP, careful_measures, dual_measures, quick_measures
 from solvers.design import Design
-from solvers.factorisation import cholesky, factorise
-from solvers.objective import Array, intercept_for
+from solvers.factorisation import can_factorise, cholesky, factorise
+from solvers.objective import Array
 from solvers.refinement import Refined
+from solvers.spectral import Spectrum
 
 # Up to this condition number, a Gram matrix alone gives ten digits or more.
 WELL_CONDITIONED = 1e6
-# Dense matrices of up to this side may be made from a sparse X.
-SPARSE_DIRECT_SIDE = 2000
 
 
 class Solution(NamedTuple):
@@ -28,13 +29,14 @@ class Solution(NamedTuple):
     rank: int | None = None
 
 
-def can_factorise(design: Design, columns: int) -> bool:
-    return columns * min(columns, design.rows) <= max(SPARSE_DIRECT_SIDE**2, design.entries)
+def _prefers_iteration(design: Design, l2: float) -> bool:
+    """Is X so sparse that its smaller Gram matrix dwarfs it? Only a factor can find the rank."""
+    side = min(design.rows, design.width)
+    return not can_factorise(design, side) or (l2 > 0 and side**2 > 16 * design.entries + 1e5)
 
 
-def ridge_measures(design: Design, coefs: Array, l2: Array) -> Array:
-    """Quick measures for rows of dense coefficients."""
-    if design.rows >= design.width and can_factorise(design, design.width) and design.has_gram:
+def _measures(design: Design, coefs: Array, l2: Array) -> Array:
+    if design.has_gram:
         correlations, rss = design.gram.evaluate(coefs)
     else:
         correlations, rss = design.evaluate(design.all_columns, coefs)
@@ -42,8 +44,20 @@ def ridge_measures(design: Design, coefs: Array, l2: Array) -> Array:
 
 
 def _quick_solution(design: Design, coef: Array, l2: float) -> Solution:
-    measures = ridge_measures(design, coef[None], np.array([l2]))[0]
-    return Solution(coef, float(intercept_for(coef, design.x_mean, design.y_mean)), measures)
+    measures = _measures(design, coef[None], np.array([l2]))[0]
+    return Solution(
+        coef, float(objective.intercept_for(coef, design.x_mean, design.y_mean)), measures
+    )
+
+
+def _from_duals(
+    design: Design, duals: Array, l2: Array, kernel: Array | None
+) -> tuple[Array, Array]:
+    """Coefficients Zᵀa and their measures, for rows a of `duals`."""
+    duals = design.centred(duals)
+    coefs = design.spread(duals)
+    fitted = design.combine(design.all_columns, coefs) if kernel is None else duals @ kernel
+    return coefs, dual_measures(design, duals, coefs, design.target - fitted, l2)
 
 
 def _by_gram(design: Design, l2: float) -> Solution | None:
@@ -53,29 +67,21 @@ def _by_gram(design: Design, l2: float) -> Solution | None:
 
 def _by_kernel(design: Design, l2: float) -> Solution | None:
     """For wide X: w = Zᵀ(ZZᵀ + l2·I)⁻¹y."""
-    kernel = design.kernel()
-    if design.intercept:
-        # Centring leaves one null direction, which the target does not have.
-        kernel += np.outer(kernel.trace() / design.rows * design.unit, design.unit)
-    solve = cholesky(kernel, l2, WELL_CONDITIONED)
+    solve = cholesky(design.kernel(lift=1 / design.rows), l2, WELL_CONDITIONED)
     if solve is None or (l2 == 0 and (design.raw_norms > 1e6 * design.norms).any()):
         return None
     solution = _quick_solution(design, design.spread(solve(design.target)[None])[0], l2)
     return solution._replace(rank=design.most_rank)
 
 
-def _by_iteration(design: Design, l2: float, max_iter: int) -> Solution:
-    """For sparse X too large to factor. From w = 0, LSMR tends to the least-norm solution."""
-    from scipy.sparse.linalg import LinearOperator, lsmr
-
-    operator = LinearOperator(
-        (design.rows, design.width),
-        matvec=lambda coef: design.combine(design.all_columns, coef[None])[0],
-        rmatvec=lambda residual: design.correlate(residual[None])[0],
-        dtype=float,
+def _by_iteration(design: Design, l2: float, target: float, max_iter: int) -> Solution:
+    solved = krylov.conjugate_gradients(design, l2, target, max_iter)[None]
+    if design.rows >= design.width:
+        return _quick_solution(design, solved[0], l2)
+    (coef,), (measures,) = _from_duals(design, solved, np.array([l2]), None)
+    return Solution(
+        coef, float(objective.intercept_for(coef, design.x_mean, design.y_mean)), measures
     )
-    coef = lsmr(operator, design.target, math.sqrt(l2), 1e-14, 1e-14, 0, max_iter)[0]
-    return _quick_solution(design, coef, l2)
 
 
 def stationary(design: Design, solution: Solution, tol: float) -> bool:
@@ -85,31 +91,24 @@ def stationary(design: Design, solution: Solution, tol: float) -> bool:
 
 
 def refined_ridge(design: Design, l2: float) -> tuple[Refined, int]:
+    """The solution to the last digit, and the rank of Z."""
     index = np.flatnonzero(design.norms)
-    if len(index) == 0:
-        anchor = Refined(design, np.zeros(design.width), design.y_mean)
-        anchor.remaining = 0.0
-        return anchor, 0
-    if design.rows >= design.width:
-        gram, xy = design.gram.matrix[np.ix_(index, index)], design.gram.xy
-    else:
-        gram, xy = None, design.xy
+    gram = design.gram.matrix[np.ix_(index, index)] if design.rows >= design.width else None
     inverse = factorise(design, index, l2, gram, exact=l2 > 0)
     coef = np.zeros(design.width)
-    coef[index] = inverse.solve(xy[index])
-    anchor = Refined(design, coef, intercept_for(coef, design.x_mean, design.y_mean))
+    coef[index] = inverse.solve(design.xy[index])
+    anchor = Refined(design, coef, objective.intercept_for(coef, design.x_mean, design.y_mean))
     anchor.refine(index, inverse.solve, np.zeros(design.width), l2)
     return anchor, inverse.rank
 
 
 def solve_ridge(design: Design, l2: float, target: float, max_iter: int) -> Solution:
-    """Minimise ½RSS + l2/2·‖w‖², for l2 ≥ 0, by the quickest method that is accurate."""
-    side = min(design.rows, design.width)
+    """Minimise ½RSS + l2/2·‖w‖², for l2 ≥ 0."""
     quick = None
-    if design.entries < design.rows * design.width and (
-        not can_factorise(design, side) or (l2 > 0 and side**2 > 16 * design.entries + 1e5)
-    ):
-        quick = _by_iteration(design, l2, max_iter)
+    if _prefers_iteration(design, l2) and design.yy > 0:
+        quick = _by_iteration(design, l2, target, max_iter)
+    elif design.yy == 0 and not can_factorise(design, design.width):
+        return Solution(np.zeros(design.width), design.y_mean, np.zeros(3))
     elif design.rows < design.width:
         quick = _by_kernel(design, l2)
     elif l2 > 0:
@@ -117,9 +116,39 @@ def solve_ridge(design: Design, l2: float, target: float, max_iter: int) -> Solu
     if quick is not None and quick.measures[GAP] <= target:
         return quick
     if not can_factorise(design, design.width):
-        return quick or _by_iteration(design, l2, max_iter)
+        if quick is not None and l2 == 0 and stationary(design, quick, target / design.yy):
+            return quick
+        return _quick_solution(design, krylov.lsmr(design, l2, max_iter), l2)
     anchor, rank = refined_ridge(design, l2)
     if design.yy == 0:
         return Solution(np.zeros(design.width), design.y_mean, np.zeros(3), rank)
     coef, intercept = anchor.rounded()
     return Solution(coef, intercept, careful_measures(anchor, coef, intercept, 0.0, l2), rank)
+
+
+def solve_ridge_path(
+    design: Design,
+    l2: Array,
+    target: float,
+    coefs: Array,
+    measures: Array,
+    advance: Callable[[int], None],
+    spectrum: Spectrum | None,
+) -> None:
+    """Fill `coefs` and `measures` for the falling `l2` > 0, from one factorisation or basis."""
+    dual, kernel = design.rows < design.width, None
+    if spectrum is None and not can_factorise(design, min(design.rows, design.width)):
+        solved = krylov.lanczos(design, l2, target)
+    elif (spectrum := spectrum or Spectrum(design, l2[-1])).right is None:
+        solved, kernel = spectrum.duals(l2), spectrum.kernel
+    else:
+        solved, dual = spectrum.coefs(l2), False
+    # Few penalties at a time, if their temporaries would otherwise outgrow X.
+    count = max(design.entries // 4, 100_000) // design.width + 1
+    for first in range(0, len(l2), count):
+        part = slice(first, min(first + count, len(l2)))
+        if dual:
+            coefs[part], measures[part] = _from_duals(design, solved[part], l2[part], kernel)
+        else:
+            coefs[part], measures[part] = solved[part], _measures(design, solved[part], l2[part])
+        advance(int(np.sum(measures[part, GAP] <= target)))

@@ -15,6 +15,8 @@ from solvers.objective import EPS, Array, Indices
 
 # Past this condition number a Gram matrix has lost too many digits to guide refinement.
 GRAM_CONDITION = 1e10
+# Dense matrices of up to this side may be made from a sparse X.
+SPARSE_DIRECT_SIDE = 2000
 
 
 class Inverse(NamedTuple):
@@ -45,6 +47,11 @@ class Triangle(NamedTuple):
         return mix * scale[rank:] / scale[:rank, None]
 
 
+def can_factorise(design: Design, columns: int) -> bool:
+    """Is a dense factor of this many columns affordable? It always is if X is dense."""
+    return columns * min(columns, design.rows) <= max(SPARSE_DIRECT_SIDE**2, design.entries)
+
+
 def cholesky(matrix: Array, shift: float, condition: float) -> Callable[[Array], Array] | None:
     """Invert matrix + shift·I, unless its condition number after scaling is past `condition`."""
     diagonal = matrix.diagonal() + shift
@@ -61,19 +68,19 @@ def cholesky(matrix: Array, shift: float, condition: float) -> Callable[[Array],
     return lambda vector: scale * lapack.dpotrs(upper, scale * vector)[0]
 
 
-def reduce_rows(design: Design, index: Indices) -> Array:
-    """A matrix with the Gram matrix of Z[:, index], and no more rows than columns."""
-    if design.rows <= len(index):
-        return design.dense_rows(index, 0, design.rows).T
-    upper = np.empty((0, len(index)))
-    for _, block in design.chunks(index, max(2048, 2 * len(index))):
+def reduce_rows(design: Design, index: Indices, with_target: bool = False) -> Array:
+    """R from the QR factorisation of Z[:, index], beside the target if asked, a chunk at a time."""
+    upper = np.empty((0, len(index) + with_target))
+    for rows, block in design.chunks(index, max(2048, 2 * len(index))):
+        block = np.vstack([block, design.target[rows]]) if with_target else block
         stacked = np.concatenate([upper.T, block], axis=1).T
         upper = linalg.qr(stacked, mode="raw", overwrite_a=True, check_finite=False)[1]
     return upper
 
 
 def _triangle_by_qr(design: Design, index: Indices, noise: Array) -> Triangle:
-    matrix = reduce_rows(design, index)
+    wide = design.rows <= len(index)
+    matrix = design.dense_rows(index, 0, design.rows).T if wide else reduce_rows(design, index)
     matrix /= noise
     _, upper, order = linalg.qr(matrix, mode="raw", pivoting=True, overwrite_a=True)
     level = math.sqrt(min(upper.shape))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from solvers.design import Design
 from solvers.inputs import check_count, check_number, check_scaling
 from solvers.objective import Array, Scaling
 from solvers.results import ConvergenceWarning, Path, RankWarning, warn
+
+if TYPE_CHECKING:
+    from solvers.spectral import Spectrum
 
 TOL = 1e-8
 MAX_ITER = 10_000
@@ -42,10 +45,16 @@ def assemble(
     intercepts: Array,
     measures: Array,
     rank: int | None = None,
+    sweeps: int = 1,
 ) -> Path:
     """Put measures into the units of the named objective."""
     gaps, null = measures[:, GAP], 0.5 * design.yy
-    relative = gaps / null if null > 0 else np.where(gaps > 0, np.inf, 0.0)
+    if null > 0:
+        relative = gaps / null
+    else:
+        # y is constant, so w = 0 fits it exactly.
+        gaps[~coefs.any(axis=1) & (intercepts == design.y_mean)] = 0.0
+        relative = np.where(gaps > 0, np.inf, 0.0)
     scaled = measures * objective.penalty_for(0.0, alpha, settings.scaling, design.m).factor
     return Path(
         lams=lams,
@@ -58,8 +67,9 @@ def assemble(
         converged=relative <= settings.tol,
         alpha=alpha,
         scaling=settings.scaling,
-        feature_names=design.data.names,
+        feature_names=design.names,
         rank=rank,
+        sweeps=sweeps,
     )
 
 
@@ -70,29 +80,26 @@ def fit_path(
     settings: Settings,
     start: Array | None = None,
     advance: Callable[[int], None] = lambda count: None,
-    spectrum: Any = None,
+    spectrum: Spectrum | None = None,
 ) -> Path:
-    """Fit each of the falling `lams`, without warnings."""
+    """Fit each of the falling `lams`, without warnings. Ridge reuses `spectrum`, if given."""
     l1, l2, _ = objective.penalty_for(lams, alpha, settings.scaling, design.m)
     target, max_iter = 0.5 * design.yy * settings.tol, settings.max_iter
     coefs, measures = np.zeros((len(lams), design.width)), np.full((len(lams), 3), np.inf)
     sparse, ridged = np.count_nonzero(l1), np.count_nonzero(l2)
+    sweeps = 1
     if design.yy == 0:
-        # y is constant, so w = 0 leaves nothing to explain.
         measures[lams > 0] = 0.0
         advance(int(np.count_nonzero(lams)))
     elif sparse:
         part = slice(sparse)
-        descend(design, l1[part], l2[part], target, max_iter, start, coefs, measures, advance)
-    elif ridged >= SPECTRAL_FITS:
-        from solvers.direct import can_factorise, ridge_measures
-        from solvers.spectral import Spectrum
+        sweeps = descend(
+            design, l1[part], l2[part], target, max_iter, start, coefs, measures, advance
+        )
+    elif ridged >= SPECTRAL_FITS or spectrum:
+        from solvers.direct import solve_ridge_path
 
-        if can_factorise(design, min(design.rows, design.width)):
-            spectrum = spectrum or Spectrum(design, l2[ridged - 1])
-            coefs[:ridged] = spectrum.coefs(l2[:ridged])
-            measures[:ridged] = ridge_measures(design, coefs[:ridged], l2[:ridged])
-            advance(int(np.sum(measures[:, GAP] <= target)))
+        solve_ridge_path(design, l2[:ridged], target, coefs, measures, advance, spectrum)
     intercepts = objective.intercept_for(coefs, design.x_mean, design.y_mean)
     rank, by_equations = None, []
     for i in np.flatnonzero(~(measures[:, GAP] <= target)):
@@ -108,7 +115,9 @@ def fit_path(
         if lams[i] == 0 and rank is None and direct.stationary(design, solution, settings.tol):
             by_equations.append(i)
     rank = rank if lams[-1] == 0 else None
-    path = assemble(design, lams, alpha, settings, coefs, intercepts, measures, rank)
+    path = assemble(
+        design, lams, alpha, settings, coefs, intercepts, measures, rank, max(sweeps, 1)
+    )
     if by_equations:
         path.converged[by_equations] = True
     return path

@@ -25,7 +25,11 @@ class Data(NamedTuple):
 
     def rows(self, index: Any) -> Data:
         weights = None if self.weights is None else self.weights[index]
-        return Data(self.X[index], self.y[index], weights, self.names)
+        if is_sparse(self.X) or self.X.flags.c_contiguous:
+            X = self.X[index]
+        else:
+            X = self.X.T.take(index, axis=1).T
+        return Data(check_matrix(X), self.y[index], weights, self.names)
 
 
 def is_sparse(value: Any) -> bool:

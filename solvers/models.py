@@ -98,4 +98,7 @@ def simple(x: Any, y: Any, *, intercept: bool = True, weights: Any = None) -> Fi
     if x.size == 0:
         raise ValueError("x is empty")
     x = check_vector("x", x, len(np.atleast_1d(x)), "rows")
+    y = as_floats("y", y)
+    if y.ndim and len(y) != len(x):
+        raise ValueError(f"y has {len(y)} entries, but x has {len(x)}")
     return ols(x[:, None], y, intercept=intercept, weights=weights)

@@ -62,9 +62,9 @@ class Verdict:
 
 
 def _optimum(design: Design, l1: float, l2: float) -> Refined:
-    from solvers import direct, polishing
+    from solvers import direct, factorisation, polishing
 
-    if l1 == 0 and direct.can_factorise(design, design.width):
+    if l1 == 0 and factorisation.can_factorise(design, design.width):
         return direct.refined_ridge(design, l2)[0]
     lam, alpha = l1 + l2, l1 / (l1 + l2) if l1 else 0.0
     coef = fit_path(design, np.array([lam]), alpha, Settings("half", 1e-11, MAX_ITER)).coefs[0]
@@ -84,7 +84,7 @@ def _bracket(
     anchor = _optimum(design, l1, l2)
     measures[GAP] = min(measures[GAP], careful_measures(anchor, coef, intercept, l1, l2)[GAP])
     best = careful_measures(anchor, *anchor.rounded(), l1, l2)[OBJECTIVE]
-    return measures, max(measures[OBJECTIVE] - best * (1 + 4 * design.rounding), 0.0)
+    return measures, max(measures[OBJECTIVE] - best * (1 + 4 * design.long_rounding), 0.0)
 
 
 def sharp_measures(design: Design, coef: Array, intercept: float, l1: float, l2: float) -> Array:
@@ -207,8 +207,6 @@ def certify(
     l1, l2, factor = objective.penalty_for(lam, alpha, settings.scaling, design.m)
     enough = 0.5 * design.yy * settings.tol
     measures, excess = _bracket(design, coef, b, l1, l2, enough)
-    if design.yy == 0 and not coef.any() and b == design.y_mean:
-        measures[GAP] = 0.0
     fits = assemble(
         design, np.array([lam]), alpha, settings, coef[None], np.array([b]), measures[None]
     )

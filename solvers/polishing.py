@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from solvers import objective
 from solvers.certificates import GAP, careful_measures
 from solvers.design import Design
-from solvers.direct import Solution, can_factorise
-from solvers.factorisation import Inverse, factorise
-from solvers.objective import Array, Indices, intercept_for
+from solvers.direct import Solution
+from solvers.factorisation import Inverse, can_factorise, factorise
+from solvers.objective import Array, Indices
 from solvers.refinement import Refined
 
 # Multiplications that the factorisations of one finish may cost.
@@ -24,7 +25,7 @@ def _factorise_support(design: Design, support: Indices, l2: float) -> Inverse:
 
 
 def _anchor_at(design: Design, coef: Array) -> Refined:
-    return Refined(design, coef, intercept_for(coef, design.x_mean, design.y_mean))
+    return Refined(design, coef, objective.intercept_for(coef, design.x_mean, design.y_mean))
 
 
 def _advance(coef: Array, signs: Array, direction: Array, limit: float) -> bool:

@@ -63,7 +63,11 @@ def _predict(X: Any, coef: Array, intercept: Any, names: tuple[str, ...] | None)
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """One fitted model. `rank` is that of the (centred) X, where least squares found it."""
+    """One fitted model.
+
+    `rank` is that of the (centred) X, where least squares found it. `sweeps` counts the
+    iterations of the whole call; a direct solve is one.
+    """
 
     coef: Array
     intercept: float
@@ -73,6 +77,7 @@ class Fit:
     scaling: Scaling
     rank: int | None = None
     feature_names: tuple[str, ...] | None = None
+    sweeps: int = 1
 
     def predict(self, X: Any) -> Array:
         return _predict(X, self.coef, self.intercept, self.feature_names)
@@ -94,6 +99,7 @@ class Path:
     scaling: Scaling
     feature_names: tuple[str, ...] | None = None
     rank: int | None = None
+    sweeps: int = 1
 
     def __len__(self) -> int:
         return len(self.lams)
@@ -116,6 +122,7 @@ class Path:
             self.scaling,
             self.rank if lam == 0 else None,
             self.feature_names,
+            self.sweeps,
         )
 
     def predict(self, X: Any) -> Array:

@@ -2,52 +2,87 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import lapack
 
 from solvers.design import Design
-from solvers.direct import WELL_CONDITIONED
-from solvers.factorisation import reduce_rows
+from solvers.factorisation import can_factorise, reduce_rows
 from solvers.objective import EPS, Array
 
+# Past this condition number, the eigenvectors of a Gram matrix leave fewer than 8 digits.
+GRADED = 1e8
+LEAST_FREEDOM = 1e-6
 
-def _right_singular(matrix: Array) -> tuple[Array, Array]:
-    """Squared singular values, rising, and right vectors. Jacobi's method ignores bad scaling."""
-    values, _, vectors, work, _, failed = lapack.dgejsv(matrix, joba=2, jobu=3, jobv=0, jobp=1)
+
+def _jacobi_svd(matrix: Array) -> tuple[Array, Array, Array]:
+    """Left vectors, falling singular values and right vectors, accurate under any scaling."""
+    values, left, right, work, _, failed = lapack.dgejsv(matrix, joba=2, jobu=0, jobv=0, jobp=1)
     if failed:
         raise np.linalg.LinAlgError("the singular value decomposition of X did not converge")
-    return (values[::-1] * (work[0] / work[1])) ** 2, np.ascontiguousarray(vectors[:, ::-1])
+    return left, values * (work[0] / work[1]), right
 
 
 class Spectrum:
-    """The eigenvalues and eigenvectors of ZᵀZ for tall X, or of ZZᵀ for wide X."""
+    """With Z = UΣVᵀ, ridge is w = V·`projection`/(`values` + l2), for `values` = Σ².
+
+    They come from the eigenvectors of ZᵀZ or, for wide X, of ZZᵀ, unless that is too inexact.
+    """
+
+    kernel: Array
+    left: Array  # U, for wide X only
+    right: Array | None = None
 
     def __init__(self, design: Design, least_l2: float) -> None:
         self.design, self.wide = design, design.rows < design.width
         if self.wide:
-            matrix = design.kernel()
-            # Lift the direction that centring removes to the top, where it is easily dropped.
-            lift = np.sqrt(2 * matrix.trace() or 1.0) * design.unit * design.intercept
-            matrix += np.outer(lift, lift)
+            self.kernel = design.kernel(lift=2.0)
+        values, vectors = np.linalg.eigh(self.kernel if self.wide else design.gram.matrix)
+        if self.wide and design.intercept:
+            values, vectors = values[:-1], vectors[:, :-1]
+        self.values = np.maximum(values, 0.0)
+        graded = len(values) > 0 and values[-1] > GRADED * (self.values[0] + least_l2)
+        if graded and not self.wide:
+            self._from_tall_rows()
+        elif graded and can_factorise(design, design.width):
+            self._from_wide_rows()
+        elif self.wide:
+            self.left, self.scores = vectors, design.target @ vectors
         else:
-            matrix = design.gram.matrix
-        values, vectors = np.linalg.eigh(matrix)
-        kept = design.most_rank if self.wide else design.width
-        self.graded = kept > 0 and values[kept - 1] > WELL_CONDITIONED * (values[0] + least_l2)
-        if self.graded and not self.wide:
-            values, vectors = _right_singular(reduce_rows(design, design.every))
-        elif self.graded and isinstance(design.data.X, np.ndarray):
-            values, vectors = _right_singular(np.vstack([design.all_columns.matrix, lift]))
-        self.values, self.vectors = np.maximum(values[:kept], 0.0), vectors[:, :kept]
-        self.projection = (design.target if self.wide else design.gram.xy) @ self.vectors
+            self.right, self.projection = vectors, design.gram.xy @ vectors
+
+    def _from_tall_rows(self) -> None:
+        design = self.design
+        upper = reduce_rows(design, design.every, with_target=True)[: design.width]
+        left, singular, right = _jacobi_svd(upper[:, :-1])
+        self._keep(singular, right, upper[:, -1] @ left)
+
+    def _from_wide_rows(self) -> None:
+        design, top = self.design, int(self.design.intercept)
+        columns = design.dense_rows(design.every, 0, design.rows)
+        lift = 2 * top * np.linalg.norm(design.norms) * design.unit
+        right, singular, left = _jacobi_svd(np.vstack([columns, lift]))
+        self.left, self.scores = left[:, top:], design.target @ left[:, top:]
+        self._keep(singular[top:], right[:-1, top:], self.scores)
+
+    def _keep(self, singular: Array, right: Array, scores: Array) -> None:
+        noise = 4 * EPS * math.sqrt(self.design.rows) * (self.design.norms @ np.abs(right))
+        real = singular > noise
+        self.values, self.right = (singular * real) ** 2, right * real
+        self.projection = singular * scores
 
     def _inverses(self, l2: Array) -> Array:
         return 1 / (self.values + l2[:, None])
 
+    def duals(self, l2: Array) -> Array:
+        """(ZZᵀ + l2·I)⁻¹y for each l2."""
+        return (self._inverses(l2) * self.scores) @ self.left.T
+
     def coefs(self, l2: Array) -> Array:
-        solved = (self._inverses(l2) * self.projection) @ self.vectors.T
-        return self.design.spread(solved) if self.wide else solved * (self.design.norms > 0)
+        assert self.right is not None
+        return (self._inverses(l2) * self.projection) @ self.right.T * (self.design.norms > 0)
 
     def left_out(self, l2: Array) -> tuple[Array, NDArray[np.bool_]]:
         """√s × each row's error when it is left out, by (l2, row); and the rows in doubt.
@@ -55,20 +90,16 @@ class Spectrum:
         The error is the residual over 1 − leverage. A row is in doubt if that has cancelled.
         """
         design, inverses = self.design, self._inverses(l2)
-        if self.wide:
-            free = inverses @ (self.vectors**2).T
-            errors = (inverses * self.projection) @ self.vectors.T / np.maximum(free, 1e-300)
-            return errors, design.intercept & (design.unit**2 > 1 - 1 / WELL_CONDITIONED)
+        room = 1 - design.intercept * design.unit**2
+        if self.wide or self.right is None:
+            freedom = np.maximum(inverses @ (self.left**2).T, np.finfo(float).tiny)
+            return self.duals(l2) / freedom, room < LEAST_FREEDOM
         errors, doubtful = np.empty((len(l2), design.rows)), np.empty(design.rows, dtype=bool)
         solved = inverses * self.projection
         for rows, block in design.chunks(design.every):
-            scores = self.vectors.T @ block
+            scores = self.right.T @ block
             residuals = design.target[rows] - solved @ scores
-            free = (
-                1
-                - design.intercept * design.unit[rows] ** 2
-                - inverses @ np.square(scores, out=scores)
-            )
-            doubtful[rows] = free.min(axis=0) < 1 / WELL_CONDITIONED
-            np.divide(residuals, np.maximum(free, EPS), out=errors[:, rows])
+            freedom = room[rows] - inverses @ np.square(scores, out=scores)
+            doubtful[rows] = freedom.min(axis=0) < LEAST_FREEDOM
+            np.divide(residuals, np.maximum(freedom, EPS), out=errors[:, rows])
         return errors, doubtful

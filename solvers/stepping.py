@@ -78,7 +78,7 @@ class _Problem:
     def solved(self, measures: Array) -> bool:
         return bool(measures[GAP] <= 0.5 * self.design.yy * self.settings.tol)
 
-    def finish(self, coef: Array, measures: Array) -> Fit:
+    def finish(self, coef: Array, measures: Array, sweeps: int = 1) -> Fit:
         """Certify an iterate as it stands, warning if it is not within `tol`."""
         intercept = self.intercept(coef)
         if not self.solved(measures):
@@ -87,7 +87,15 @@ class _Problem:
             measures = sharp_measures(self.design, coef, intercept, self.l1, self.l2)
         lams, intercepts = np.array([self.lam]), np.array([intercept])
         fits = assemble(
-            self.design, lams, self.alpha, self.settings, coef[None], intercepts, measures[None]
+            self.design,
+            lams,
+            self.alpha,
+            self.settings,
+            coef[None],
+            intercepts,
+            measures[None],
+            None,
+            sweeps,
         )
         return report(fits, self.design, self.settings)[0]
 
@@ -139,16 +147,14 @@ def _updates(problem: _Problem, coef: Array) -> Iterator[Update]:
 
 def _largest_eigenvalue(design: Design) -> float:
     """Of ZᵀZ."""
-    if min(design.rows, design.width) <= 500:
+    side = min(design.rows, design.width)
+    if side <= 500:
         matrix = design.kernel() if design.rows < design.width else design.gram.matrix
         return float(np.linalg.eigvalsh(matrix)[-1])
     from scipy.sparse.linalg import LinearOperator, eigsh
 
-    def multiply(coef: Array) -> Array:
-        return design.correlate(design.combine(design.all_columns, coef[None]))[0]
-
-    operator = LinearOperator((design.width, design.width), multiply, dtype=float)
-    guess = np.random.default_rng(0).normal(size=design.width)
+    operator = LinearOperator((side, side), design.square, dtype=float)
+    guess = np.random.default_rng(0).normal(size=side)
     return float(eigsh(operator, 1, v0=guess, tol=1e-10, return_eigenvectors=False)[0])
 
 
@@ -197,4 +203,4 @@ def proximal_gradient(
         streak = 0 if (point - coef) @ (coef - previous) > 0 else streak + 1
         if problem.solved(measures) or problem.stuck(coef, point) or count == max_iter:
             break
-    return problem.finish(coef, measures)
+    return problem.finish(coef, measures, count)

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 
+from solvers.descent import wants_all_columns
 from solvers.design import Design, design_for
 from solvers.fitting import (
     MAX_ITER,
@@ -20,8 +24,9 @@ from solvers.fitting import (
 from solvers.inputs import Data, as_floats, check_alpha, check_count, check_data
 from solvers.objective import Array, Indices, Scaling
 from solvers.paths import N_LAMS, lambda_grid
+from solvers.pooling import NeedsRows, PooledDesign, Summary, summarise
 from solvers.progress import Progress, ProgressOption
-from solvers.results import CrossValidation, Path
+from solvers.results import CrossValidation, Fit, Path
 
 Split = tuple[Indices, Indices]
 
@@ -58,22 +63,87 @@ def _splits(folds: Any, seed: int | None, data: Data) -> list[Split]:
     return splits
 
 
-def _held_out_errors(data: Data, test: Indices, fits: Path) -> Array:
-    used = np.flatnonzero(fits.coefs.any(axis=0))
-    X = data.X[test]
-    X, coefs = (X[:, used], fits.coefs[:, used]) if len(used) < X.shape[1] / 2 else (X, fits.coefs)
-    misses = X @ coefs.T
-    misses += fits.intercepts
-    misses -= data.y[test, None]
-    weights = np.ones(len(test)) if data.weights is None else data.weights[test]
-    return weights @ np.square(misses, out=misses) / weights.sum()
+def _held_out_errors(test: Data, fits: Path) -> Array:
+    X, coefs = test.X, fits.coefs
+    used = np.flatnonzero(coefs.any(axis=0))
+    if len(used) < X.shape[1] / 2:
+        X, coefs = X[:, used], coefs[:, used]
+    weights = np.ones(len(test.y)) if test.weights is None else test.weights
+    errors = np.empty(len(coefs))
+    # Few λ at a time, if the predictions would otherwise outgrow X.
+    count = max(test.X.size, 1_000_000) // len(test.y) + 1
+    for first in range(0, len(coefs), count):
+        part = slice(first, first + count)
+        misses = X @ coefs[part].T
+        misses += fits.intercepts[part]
+        misses -= test.y[:, None]
+        errors[part] = weights @ np.square(misses, out=misses)
+    return errors / weights.sum()
 
 
-def _refit(design: Design, alphas: Array, grids: Array, errors: Array, settings: Settings) -> Path:
+class _Folds:
+    """Fits and scores paths on training sets: from pooled Gram matrices if that is quicker."""
+
+    def __init__(self, design: Design, splits: list[Split], fits: int, settings: Settings) -> None:
+        self.design, self.splits, self.settings = design, splits, settings
+        self.summaries: list[Summary] = []
+        fit_in_memory = len(splits) * design.width**2 <= design.entries
+        if fit_in_memory and wants_all_columns(design, fits) and self._partition():
+            self.summaries = [summarise(self._design_of(test)) for _, test in splits]
+
+    def _design_of(self, rows: Indices) -> Design:
+        return design_for(self.design.data.rows(rows), self.design.intercept)
+
+    def _partition(self) -> bool:
+        """Is each training set the other test sets, leaving aside rows of no weight?"""
+        rows, counted = self.design.rows, self.design.weights > 0
+        tests = np.concatenate([test for _, test in self.splits])
+        groups = [tests, *(np.concatenate(split) for split in self.splits)]
+        return all((np.bincount(group, minlength=rows)[counted] == 1).all() for group in groups)
+
+    def score(
+        self, fold: int, grids: Array, alphas: Array, advance: Callable[[int], None]
+    ) -> tuple[Array, Array]:
+        """On the falling `grids`: the held-out errors, and the gaps of any unconverged fits."""
+        train, test = self.splits[fold]
+        training = functools.cache(lambda: self._design_of(train))
+        others = self.summaries[:fold] + self.summaries[fold + 1 :]
+        errors, missed = np.empty(grids.shape), np.empty(grids.shape)
+        # A path is fitted in pieces if its coefficients would outgrow X.
+        count = max(max(self.design.entries, 1_000_000) // self.design.width, 10)
+        for row, alpha in enumerate(alphas):
+            start = None
+            for first in range(0, grids.shape[1], count):
+                part = (row, slice(first, first + count))
+                fits = found = None
+                if others:
+                    with contextlib.suppress(NeedsRows):
+                        pooled = PooledDesign(self.design, others)
+                        fits = fit_path(pooled, grids[part], alpha, self.settings, start)
+                        found = self.summaries[fold].errors(fits.coefs, fits.intercepts)
+                        advance(len(fits))
+                if fits is None:
+                    fits = fit_path(training(), grids[part], alpha, self.settings, start, advance)
+                if found is None:
+                    found = _held_out_errors(self.design.data.rows(test), fits)
+                errors[part], missed[part] = found, np.where(fits.converged, 0, fits.relative_gaps)
+                start = fits.coefs[-1].copy()
+        return errors, missed
+
+
+def _refit(
+    design: Design,
+    alphas: Array,
+    grids: Array,
+    errors: Array,
+    settings: Settings,
+    spectrum: Any = None,
+) -> Fit:
     """Fit all rows at the best point; of equally good λ, take the largest."""
     row = int(errors.min(axis=1).argmin())
     lam = grids[row][errors[row] == errors[row].min()].max()
-    return report(fit_path(design, np.array([lam]), float(alphas[row]), settings), design, settings)
+    fits = fit_path(design, np.array([lam]), float(alphas[row]), settings, spectrum=spectrum)
+    return report(fits, design, settings)[0]
 
 
 def cross_validate(
@@ -113,14 +183,13 @@ def cross_validate(
     fold_errors = np.empty((*grids.shape, len(splits)))
     missed = np.zeros_like(fold_errors)
 
+    orders = np.argsort(-grids, axis=1, kind="stable")
+    falling = np.take_along_axis(grids, orders, axis=1)
+    fitter = _Folds(design, splits, grids.size, settings)
+
     def score(fold: int) -> None:
-        train, test = splits[fold]
-        training = design_for(data.rows(train), intercept)
-        for row, grid in enumerate(grids):
-            order = np.argsort(-grid, kind="stable")
-            fits = fit_path(training, grid[order], alphas[row], settings, None, counter.advance)
-            fold_errors[row, order, fold] = _held_out_errors(data, test, fits)
-            missed[row, order, fold] = np.where(fits.converged, 0.0, fits.relative_gaps)
+        where = (np.arange(len(alphas))[:, None], orders, fold)
+        fold_errors[where], missed[where] = fitter.score(fold, falling, alphas, counter.advance)
 
     with Progress(progress, fold_errors.size) as counter, ThreadPoolExecutor(threads) as pool:
         list((pool.map if threads > 1 else map)(score, range(len(splits))))
@@ -129,12 +198,12 @@ def cross_validate(
         warn_unconverged(missed[where], grids[where[:2]], missed.size, settings)
     shares = np.array([design.weights[test].sum() for _, test in splits])
     errors, spread = _mean_and_error(fold_errors, shares)
-    fit = _refit(design, alphas, grids, errors, settings)[0]
+    fit = _refit(design, alphas, grids, errors, settings)
     return CrossValidation(fit, alphas, grids, errors, spread, fold_errors)
 
 
 def _mean_and_error(values: Array, weights: Array) -> tuple[Array, Array]:
-    """The weighted mean over the last axis, and its standard error. `values` is not kept."""
+    """The weighted mean over the last axis, and its standard error."""
     shares = weights / weights.sum()
     mean = values @ shares
     deviations = values - mean[..., None]
@@ -154,7 +223,7 @@ def leave_one_out(
     tol: float = TOL,
 ) -> CrossValidation:
     """Choose λ > 0 for RSS + λ‖w‖² by exact leave-one-out error, from one factorisation."""
-    from solvers.direct import can_factorise
+    from solvers.factorisation import can_factorise
     from solvers.spectral import Spectrum
 
     settings = check_settings("sum", tol)
@@ -174,7 +243,8 @@ def leave_one_out(
             f"X is sparse, and leave-one-out needs a dense {side}×{side} matrix; "
             'use cross_validate(X, y, alpha=0, scaling="sum")'
         )
-    misses, doubtful = Spectrum(design, grid.min()).left_out(grid)
+    spectrum = Spectrum(design, grid.min())
+    misses, doubtful = spectrum.left_out(grid)
     misses /= design.root
     order = np.argsort(-grid)
     for row in np.flatnonzero(doubtful):
@@ -183,5 +253,5 @@ def leave_one_out(
         misses[order, row] = data.y[row] - fits.predict(data.X[[row]])[0]
     errors, spread = _mean_and_error(np.square(misses, out=misses)[None], design.weights)
     alphas = np.zeros(1)
-    fit = _refit(design, alphas, grid[None], errors, settings)[0]
+    fit = _refit(design, alphas, grid[None], errors, settings, spectrum)
     return CrossValidation(fit, alphas, grid[None], errors, spread)

@@ -4,107 +4,170 @@ from __future__ import annotations
 
 import numpy as np
 
-from solvers.design import Columns, Design, Gram, lines_of
+from solvers.design import Columns, Design, Gram, inner_products, lines_of
 from solvers.kernels.descent import descend_on_columns, descend_on_gram
 from solvers.kernels.newton import Factor
+from solvers.kernels.screening import place_products
 from solvers.objective import Array, Indices
 
-# Sweeps on the columns that may fail before a Gram matrix, with its Newton steps, is formed.
-PATIENCE = 300
-LARGEST_RESCUE = 4000
+# A set of up to this size may get a Gram matrix, for its Newton steps, if sweeps are too slow.
+LARGEST_RESCUE = 5000
+ANDERSON_DEPTH = 5
 
 
 def _new_factor(capacity: int) -> Factor:
-    return Factor(
-        upper=np.empty((capacity, capacity)),
-        members=np.empty(capacity, dtype=np.intp),
-        is_member=np.zeros(capacity, dtype=np.intp),
-        size=np.zeros(1, dtype=np.intp),
-        l2=np.zeros(1),
-        work=np.zeros((4, capacity)),
-    )
+    counts = np.zeros((3, capacity + 1), dtype=np.intp)
+    work = np.zeros((6, capacity + 1))
+    return Factor(np.empty((capacity, capacity)), counts[0], counts[1], counts[2], work[5], work)
 
 
 class WorkingSet:
-    """Sweeps use a Gram matrix while its rows are not much longer than the columns."""
+    """`state` holds the last two solutions on the columns `index`, and `levels` their l1."""
 
-    def __init__(self, design: Design, complete: bool) -> None:
-        self.design = design
-        self.index: Indices = design.every if complete else design.every[:0]
-        self.w = np.zeros(len(self.index))
-        self.columns: Columns | None = None
-        self.gram: Gram | None = design.gram if complete else None
-        self.factor = _new_factor(len(self.index))
-        self.gram_limit = max(64, 8 * design.entries // design.width)
+    def __init__(self, design: Design, index: Indices) -> None:
+        self.design, self.index = design, index
+        self.state, self.levels = np.zeros((2, len(index))), np.zeros(2)
+        self.sweeps = 0
+        self.columns: Columns
 
     @property
     def complete(self) -> bool:
         return len(self.index) == self.design.width
 
-    def add(self, index: Indices) -> None:
-        size = len(self.index)
-        self.index = np.concatenate([self.index, index])
-        self.w = np.concatenate([self.w, np.zeros(len(index))])
-        new = self.design.columns(index)
-        self.columns = new if self.columns is None else self.columns.joined(new)
-        if len(self.index) <= self.gram_limit:
-            self._extend_gram(size, new)
-        else:
-            self.gram = None
+    def restart(self, coef: Array, level: float) -> None:
+        self.state[:], self.levels[:] = coef, level
 
-    def _extend_gram(self, old: int, new: Columns) -> None:
-        assert self.columns is not None
-        size = len(self.index)
-        matrix, xy = np.empty((size, size)), np.empty(size)
-        if self.gram is not None:
-            matrix[:old, :old], xy[:old] = self.gram.matrix, self.gram.xy
-        matrix[old:] = new.products(self.columns)
-        matrix[:old, old:] = matrix[old:, :old].T
-        xy[old:] = new.matrix @ self.design.target
-        self.gram = Gram(matrix, xy, self.design.yy)
-        if size > len(self.factor.members):
-            previous, self.factor = self.factor, _new_factor(min(size * 3 // 2, self.design.width))
-            kept = previous.size[0]
-            self.factor.upper[:kept, :kept] = previous.upper[:kept, :kept]
-            self.factor.members[:kept] = previous.members[:kept]
-            self.factor.is_member[previous.members[:kept]] = 1
-            self.factor.size[0], self.factor.l2[0] = kept, previous.l2[0]
+    def renewed(self, new: Indices, idle: Array) -> WorkingSet:
+        """The set with `new` columns, and without some or all of those marked `idle`."""
+        raise NotImplementedError
 
-    def solve(self, l1: Array, l2: Array, target: float, max_iter: int) -> Array:
-        """One row of coefficients on the set for each penalty."""
-        out = np.empty((len(l1), len(self.index)))
-        if self.gram is None and self.columns is not None:
-            can_rescue = len(self.index) <= LARGEST_RESCUE and max_iter > PATIENCE
-            converged = descend_on_columns(
-                *lines_of(self.columns.matrix),
-                self.columns.offsets,
-                self.design.squared_norms[self.index],
-                self.design.target.copy(),
-                self.w,
-                np.empty(len(self.w)),
-                l1,
-                l2,
-                target,
-                PATIENCE if can_rescue else max_iter,
-                out,
-            )
-            if converged or not can_rescue:
-                return out
-            self.gram_limit, self.factor = LARGEST_RESCUE, _new_factor(0)
-            self._extend_gram(0, self.columns)
-        if self.gram is not None:
-            descend_on_gram(*self.gram, self.factor, self.w, l1, l2, target, max_iter, out)
-        return out
+    def solve(self, l1: Array, l2: Array, target: float, max_iter: int) -> tuple[WorkingSet, Array]:
+        """The set to go on with, and one row of coefficients on it for each penalty."""
+        raise NotImplementedError
 
     def evaluate(self, coefs: Array) -> tuple[Array, Array]:
         """Zᵀr on the set, and ‖r‖², for each row."""
-        if self.gram is not None:
-            return self.gram.evaluate(coefs)
-        if self.columns is None:
-            return coefs, np.full(len(coefs), self.design.yy)
         return self.design.evaluate(self.columns, coefs)
 
-    def residuals(self, coefs: Array) -> Array:
-        if self.columns is None:
-            return np.tile(self.design.target, (len(coefs), 1))
-        return self.design.target - self.design.combine(self.columns, coefs)
+    def correlations(self, coefs: Array) -> Array:
+        """Zᵀr on all columns, one column for each row of `coefs`."""
+        residuals = self.design.target - self.design.combine(self.columns, coefs)
+        return self.design.correlate(residuals).T
+
+
+class ColumnSet(WorkingSet):
+    """Sweeps that keep the residual: for sparse columns, and for many more columns than rows."""
+
+    def __init__(self, source: WorkingSet, new: Indices, idle: Array) -> None:
+        kept = np.flatnonzero(~idle.astype(bool))
+        index = np.concatenate([source.index[kept], new])
+        # Runs of equally long, equally active columns keep the processor's branch prediction right.
+        active = np.concatenate([source.state[0, kept] != 0, np.zeros(len(new), dtype=bool)])
+        order = np.lexsort((source.design.lengths(index), active))
+        super().__init__(source.design, index[order])
+        self.state[:, np.argsort(order)[: len(kept)]] = source.state[:, kept]
+        self.sweeps = source.sweeps
+        self.levels, self.columns = source.levels, self.design.columns(self.index)
+
+    def renewed(self, new: Indices, idle: Array) -> WorkingSet:
+        return ColumnSet(self, new, idle)
+
+    def solve(self, l1: Array, l2: Array, target: float, max_iter: int) -> tuple[WorkingSet, Array]:
+        size, design = len(self.index), self.design
+        lines = lines_of(self.columns.matrix)
+        patience = max_iter
+        if size <= LARGEST_RESCUE:
+            patience = min(max_iter, 100 + size**3 // (40 * len(lines[0]) + 1))
+        out = np.empty((len(l1), size))
+        finished, sweeps = descend_on_columns(
+            (*lines, self.columns.offsets),
+            design.squared_norms[self.index] + self.columns.offsets**2,
+            design.target,
+            self.state,
+            self.levels,
+            l1,
+            l2,
+            target,
+            patience,
+            patience < max_iter,
+            np.empty((ANDERSON_DEPTH + 2, size)),
+            np.empty((ANDERSON_DEPTH + 1, ANDERSON_DEPTH)),
+            np.empty((2, design.rows)),
+            out,
+        )
+        self.sweeps += sweeps
+        if finished == len(l1):
+            return self, out
+        rescue = GramSet(design, design.every[:0], LARGEST_RESCUE).renewed(self.index, np.zeros(0))
+        rescue.sweeps = self.sweeps
+        rescue.restart(self.state[0], l1[finished])
+        rest = slice(finished, None)
+        out[rest] = rescue.solve(l1[rest], l2[rest], target, max_iter)[1]
+        return rescue, out
+
+
+class GramSet(WorkingSet):
+    """Sweeps on a Gram matrix. A new column takes the place of an idle one, so nothing moves."""
+
+    def __init__(self, design: Design, index: Indices, limit: int) -> None:
+        """`index` is either empty or every column."""
+        super().__init__(design, index)
+        self.limit = limit
+        self.gram = design.gram if len(index) else Gram(np.empty((0, 0)), np.empty(0), design.yy)
+        self.factor = _new_factor(len(index))
+        self.store = np.empty((0, design.rows))
+        self.columns = Columns(self.store, np.empty(0))
+
+    def renewed(self, new: Indices, idle: Array) -> WorkingSet:
+        old = len(self.index)
+        free = np.flatnonzero(idle > self.factor.is_member[:old])[: len(new)]
+        size = old + len(new) - len(free)
+        if size > self.limit:
+            return ColumnSet(self, new, idle)
+        slots = np.concatenate([free, np.arange(old, size)])
+        self.index = np.concatenate([self.index, new[len(free) :]])
+        self.index[free] = new[: len(free)]
+        self.state = np.concatenate([self.state, np.zeros((2, size - old))], axis=1)
+        self._reserve(old, size)
+        added = self.design.columns(new)
+        if isinstance(added.matrix, np.ndarray):
+            self._reserve_store(old, size)
+            self.store[slots] = added.matrix
+            self.columns = Columns(self.store[:size], np.zeros(size))
+        else:
+            self.columns = self.design.columns(self.index)
+        place_products(self.gram.matrix, slots, self.columns.products(added))
+        self.gram.xy[slots] = inner_products(added.matrix, self.design.target[None])[:, 0]
+        return self
+
+    def _reserve(self, old: int, size: int) -> None:
+        if size <= len(self.gram.xy):
+            return
+        # An odd multiple of 8 keeps the rows aligned, and their columns apart in the cache.
+        capacity = (max(3 * size // 2, min(self.design.width, 256)) // 8 + 1 | 1) * 8
+        gram = Gram(np.empty((capacity, capacity)), np.empty(capacity), self.gram.yy)
+        gram.matrix[:old, :old], gram.xy[:old] = self.gram.matrix[:old, :old], self.gram.xy[:old]
+        factor, rank = _new_factor(capacity), self.factor.size[0]
+        factor.upper[:rank, :rank] = self.factor.upper[:rank, :rank]
+        factor.members[:rank] = self.factor.members[:rank]
+        factor.is_member[factor.members[:rank]] = 1
+        factor.size[0], factor.l2[0] = rank, self.factor.l2[0]
+        self.gram, self.factor = gram, factor
+
+    def _reserve_store(self, old: int, size: int) -> None:
+        if size > len(self.store):
+            width = self.design.width
+            store = np.empty((width if 4 * size > width else 2 * size, self.design.rows))
+            store[:old] = self.store[:old]
+            self.store = store
+
+    def solve(self, l1: Array, l2: Array, target: float, max_iter: int) -> tuple[WorkingSet, Array]:
+        out = np.empty((len(l1), len(self.index)))
+        self.sweeps += descend_on_gram(
+            *self.gram, *self.factor, self.state, self.levels, l1, l2, target, max_iter, out
+        )
+        return self, out
+
+    def evaluate(self, coefs: Array) -> tuple[Array, Array]:
+        size, (matrix, xy, yy) = len(self.index), self.gram
+        return Gram(matrix[:size, :size], xy[:size], yy).evaluate(coefs)

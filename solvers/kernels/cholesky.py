@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from solvers.kernels import fast
 from solvers.objective import Array
 
@@ -22,8 +24,19 @@ def dot(a: Array, b: Array) -> float:
 
 @fast
 def solve_lower(upper: Array, x: Array) -> None:
-    """x ← U⁻ᵀx."""
-    for i in range(len(x)):
+    """x ← U⁻ᵀx, four rows at a time."""
+    whole = len(x) // 4 * 4
+    for i in range(0, whole, 4):
+        u0, u1, u2, u3 = upper[i, i:], upper[i + 1, i:], upper[i + 2, i:], upper[i + 3, i:]
+        x0 = x[i] / u0[0]
+        x1 = (x[i + 1] - x0 * u0[1]) / u1[1]
+        x2 = (x[i + 2] - x0 * u0[2] - x1 * u1[2]) / u2[2]
+        x3 = (x[i + 3] - x0 * u0[3] - x1 * u1[3] - x2 * u2[3]) / u3[3]
+        x[i], x[i + 1], x[i + 2], x[i + 3] = x0, x1, x2, x3
+        rest = x[i:]
+        for k in range(np.uint64(4), np.uint64(len(rest))):
+            rest[k] -= x0 * u0[k] + x1 * u1[k] + x2 * u2[k] + x3 * u3[k]
+    for i in range(whole, len(x)):
         x[i] /= upper[i, i]
         subtract_multiple(x[i + 1 :], x[i], upper[i, i + 1 :])
 

@@ -1,16 +1,25 @@
 """Coordinate descent on a working set, for a run of penalties, each warm-started by the last."""
 
-import math
+from typing import Any
 
 import numpy as np
 
-from solvers.kernels import fast, strict
+from solvers.kernels import fast, inline, strict
+from solvers.kernels.anderson import anderson
 from solvers.kernels.cholesky import dot, subtract_multiple
-from solvers.kernels.newton import Factor, newton, newton_cost
+from solvers.kernels.newton import STALE, Factor, newton, newton_cost
 from solvers.objective import EPS, Array, Indices
 
 # Multiplications that are too few to be worth saving.
 NEGLIGIBLE_WORK = 2e4
+# Sweeps that a penalty would take at the least; Newton steps may spend as much in advance.
+USUAL_SWEEPS = 10
+# Newton steps without progress, after which rounding has had the last word.
+FUTILE_STEPS = 20
+INTERCEPT_EVERY = 32
+
+# Compressed columns (data, indices, indptr; no indices if dense), and their centring offsets.
+Lines = tuple[Array, Indices, Indices, Array]
 
 
 @strict
@@ -41,114 +50,251 @@ def _stopping_gap(w: Array, c: Array, rss: float, l1: float, l2: float) -> float
 
 
 @fast
+def _extrapolate(state: Array, levels: Array, l1: float) -> float:
+    """Carry the last two solutions on to `l1`, and return by what multiple of their difference."""
+    if l1 == levels[0]:
+        return 0.0
+    ratio = (levels[0] - l1) / (levels[1] - levels[0]) if l1 < levels[0] < levels[1] else 0.0
+    ratio = ratio if ratio <= 2 else 0.0
+    levels[0], levels[1] = l1, levels[0]
+    _carry_on(state[0], state[1], ratio)
+    return ratio
+
+
+@fast
+def _carry_on(now: Array, before: Array, ratio: float) -> None:
+    for j in range(len(now)):
+        now[j], before[j] = now[j] + ratio * (now[j] - before[j]), now[j]
+
+
+@fast
+def _update(gram: Array, j: int, w: Array, c: Array, l1: float, l2: float) -> float:
+    """Update coordinate j, and return the squared size of the move."""
+    new = coordinate_update(c[j] + gram[j, j] * w[j], gram[j, j], l1, l2)
+    change, w[j] = new - w[j], new
+    if change != 0:
+        subtract_multiple(c, change, gram[j])
+    return gram[j, j] * change * change
+
+
+@fast
+def _sweep_gram(
+    gram: Array, w: Array, c: Array, l1: float, l2: float, slack: float, settled: Indices
+) -> float:
+    """Update each coordinate but those `settled`, and return the squared size of the moves.
+
+    A copy of an active column sits at the threshold. Neither rounding, up to `slack`, nor a
+    lapse of the original may let it in.
+    """
+    moved = 0.0
+    for j in range(len(w)):
+        if w[j] == 0 and abs(c[j]) > l1 + slack:
+            for i in range(len(w)):
+                if w[i] != 0 and abs(abs(c[i]) - abs(c[j])) <= slack:
+                    moved += _update(gram, i, w, c, l1, l2)
+        if abs(c[j]) > l1 + slack if w[j] == 0 else not (len(settled) and settled[j]):
+            moved += _update(gram, j, w, c, l1, l2)
+    return moved
+
+
+@fast
 def descend_on_gram(
     gram: Array,
     xy: Array,
     yy: float,
-    factor: Factor,
-    w: Array,
+    upper: Array,
+    members: Indices,
+    is_member: Indices,
+    size: Indices,
+    factor_l2: Array,
+    work: Array,
+    state: Array,
+    levels: Array,
     l1s: Array,
     l2s: Array,
     target: float,
     max_sweeps: int,
     out: Array,
-) -> None:
-    """Sweep with Xᵀr held in a vector. A Newton step is taken once sweeps have cost as much."""
-    n = len(w)
-    c = factor.work[3, :n]
+) -> int:
+    """Sweep with Xᵀr held in a vector, and return the number of sweeps.
+
+    A Newton step is taken once sweeps would cost as much.
+    """
+    sweeps = 0
+    factor = Factor(upper, members, is_member, size, factor_l2, work)
+    w, n = state[0], state.shape[1]
+    c, c_before = work[3, :n], work[4, :n]
     for j in range(n):
-        c[j] = xy[j]
+        c[j] = c_before[j] = xy[j]
     for j in range(n):
         if w[j] != 0:
             subtract_multiple(c, w[j], gram[j])
+        if state[1, j] != 0:
+            subtract_multiple(c_before, state[1, j], gram[j])
     for t in range(len(l1s)):
         l1, l2 = l1s[t], l2s[t]
-        credit, moved, size = NEGLIGIBLE_WORK, np.inf, yy
-        enough = 0.2 * l1 * target / yy
-        for _ in range(max_sweeps):
-            if credit >= newton_cost(factor, w):
-                newton(gram, factor, w, c, l1, l2, enough)
-                credit = NEGLIGIBLE_WORK
+        if l1 != levels[0]:
+            _carry_on(c, c_before, _extrapolate(state, levels, l1))
+        for j in range(n):
+            if w[j] != 0 and w[j] * state[1, j] <= 0:
+                subtract_multiple(c, -w[j], gram[j])
+                w[j] = 0.0
+        sweeps_paid, futile, least, moved = 0, 0, np.inf, np.inf
+        for sweep in range(max_sweeps):
+            sweeps += 1
             rss = max(yy - dot(w, xy) - dot(w, c), 0.0)
-            if _stopping_gap(w, c, rss, l1, l2) <= target or moved <= n * EPS * EPS * size:
-                break
-            moved, size = 0.0, yy
+            support, norm1, terms = 0, 0.0, yy
             for j in range(n):
-                # A copy of an active column sits at the threshold; rounding must not let it in.
-                if w[j] == 0 and abs(c[j]) <= l1 * (1 + 64 * EPS):
-                    continue
-                new = coordinate_update(c[j] + gram[j, j] * w[j], gram[j, j], l1, l2)
-                size += gram[j, j] * new * new
-                if new != w[j]:
-                    subtract_multiple(c, new - w[j], gram[j])
-                    moved += gram[j, j] * (new - w[j]) * (new - w[j])
-                    w[j] = new
-                    credit += n
+                support += w[j] != 0
+                norm1 += abs(w[j])
+                terms += gram[j, j] * w[j] * w[j]
+            if _stopping_gap(w, c, rss, l1, l2) <= target or moved <= n * EPS * EPS * terms:
+                break
+            credit = NEGLIGIBLE_WORK + (min(max_sweeps, USUAL_SWEEPS) + sweeps_paid) * support * n
+            enough = 0.4 * target / norm1
+            slack = max(min(enough, 1e-9 * l1), 64 * EPS * l1)
+            # A Newton step is about to settle the members, so only newcomers need an update.
+            if sweep < 4 and credit >= newton_cost(factor, w):
+                _sweep_gram(gram, w, c, l1, l2, slack, is_member)
+            else:
+                moved = _sweep_gram(gram, w, c, l1, l2, slack, is_member[:0])
+            sweeps_paid += 1
+            if credit >= newton_cost(factor, w):
+                # Aim a factor that must last at the middle of the l2 that it will serve.
+                aim = 1.0 if t + 1 == len(l1s) and t == 0 else 1 / STALE
+                newton(gram, factor, w, c, l1, l2, aim, enough if norm1 > 0 else 0.0)
+                value = 0.5 * rss + l1 * norm1 + 0.5 * l2 * dot(w, w)
+                sweeps_paid, futile, least = (
+                    0,
+                    0 if value < least else futile + 1,
+                    min(value, least),
+                )
+                if futile > FUTILE_STEPS:
+                    break
         for j in range(n):
             out[t, j] = w[j]
+    return sweeps
 
 
-@fast
-def _column_dot(data: Array, indices: Indices, start: int, stop: int, r: Array) -> float:
+@inline
+def _column_dot(columns: Lines, j: Any, r: Array) -> float:
+    """xⱼᵀr, less the part that centring adds."""
+    data, indices, indptr, _ = columns
+    start, stop = np.uint64(indptr[j]), np.uint64(indptr[1:][j])
     if len(indices) == 0:
         return dot(data[start:stop], r)
     total = 0.0
-    for p in range(np.uint64(start), np.uint64(stop)):
+    for p in range(start, stop):
         total += data[p] * r[np.uint64(indices[p])]
     return total
 
 
-@fast
-def _column_subtract(
-    data: Array, indices: Indices, start: int, stop: int, scale: float, r: Array
-) -> None:
+@inline
+def _column_subtract(columns: Lines, j: Any, scale: float, r: Array) -> None:
+    data, indices, indptr, _ = columns
+    start, stop = np.uint64(indptr[j]), np.uint64(indptr[1:][j])
     if len(indices) == 0:
-        subtract_multiple(r[: stop - start], scale, data[start:stop])
+        subtract_multiple(r, scale, data[start:stop])
     else:
-        for p in range(np.uint64(start), np.uint64(stop)):
+        for p in range(start, stop):
             r[np.uint64(indices[p])] -= scale * data[p]
 
 
 @fast
+def _value(columns: Lines, y: Array, w: Array, l1: float, l2: float, r: Array) -> float:
+    """Set r to w's residual, before centring, and return the objective."""
+    for i in range(len(r)):
+        r[i] = y[i]
+    penalty = 0.0
+    for j in range(len(w)):
+        if w[j] != 0:
+            _column_subtract(columns, j, w[j], r)
+            penalty += abs(w[j]) * (l1 + 0.5 * l2 * abs(w[j]))
+    shift = dot(columns[3], w)
+    return 0.5 * (dot(r, r) - shift * shift) + penalty
+
+
+@fast
+def _sweep_columns(
+    columns: Lines, squared_norms: Array, w: Array, r: Array, l1: float, l2: float
+) -> float:
+    """Update every coordinate, and return the largest KKT violation met on the way.
+
+    The intercept is one more coordinate, refitted every few columns: if every update waited for
+    it, the processor could not work on several at once.
+    """
+    offsets = columns[3]
+    best_shift, largest = dot(offsets, w), 0.0
+    for first in range(0, len(w), INTERCEPT_EVERY):
+        shift = best_shift
+        for j in range(np.uint64(first), np.uint64(min(first + INTERCEPT_EVERY, len(w)))):
+            pull = _column_dot(columns, j, r) + offsets[j] * shift
+            new = coordinate_update(pull + squared_norms[j] * w[j], squared_norms[j], l1, l2)
+            change, w[j] = new - w[j], new
+            if change != 0:
+                _column_subtract(columns, j, change, r)
+                best_shift += offsets[j] * change
+                largest = max(largest, abs(change) * (squared_norms[j] + l2))
+    return largest
+
+
+@fast
 def descend_on_columns(
-    data: Array,
-    indices: Indices,
-    indptr: Indices,
-    offsets: Array,
+    columns: Lines,
     squared_norms: Array,
-    r: Array,
-    w: Array,
-    c: Array,
+    y: Array,
+    state: Array,
+    levels: Array,
     l1s: Array,
     l2s: Array,
     target: float,
     max_sweeps: int,
+    give_up: bool,
+    history: Array,
+    system: Array,
+    residuals: Array,
     out: Array,
-) -> bool:
-    """Sweep with the residual held in `r`, which starts as y. Say if every penalty converged."""
-    n = len(w)
-    for j in range(n):
-        _column_subtract(data, indices, indptr[j], indptr[j + 1], w[j], r)
-    shift = dot(offsets, w)
-    converged = True
+) -> tuple[int, int]:
+    """Sweep with the residual held in a vector, and extrapolate by Anderson's method.
+
+    Return the penalties done (all, unless `give_up` and one ran out of sweeps), and the sweeps.
+    """
+    sweeps = 0
+    w, n, depth = state[0], state.shape[1], len(history) - 2
+    r, trial_r, trial = residuals[0], residuals[1], history[depth + 1]
     for t in range(len(l1s)):
         l1, l2 = l1s[t], l2s[t]
+        _extrapolate(state, levels, l1)
+        for j in range(n):
+            history[0, j] = w[j] = w[j] if w[j] * state[1, j] > 0 else 0.0
+        _value(columns, y, w, l1, l2, r)
         for sweep in range(max_sweeps):
+            sweeps += 1
+            violation = _sweep_columns(columns, squared_norms, w, r, l1, l2)
+            norm1, row = 0.0, history[sweep % depth + 1]
             for j in range(n):
-                pull = _column_dot(data, indices, indptr[j], indptr[j + 1], r) + offsets[j] * shift
-                new = coordinate_update(pull + squared_norms[j] * w[j], squared_norms[j], l1, l2)
-                if new != w[j]:
-                    _column_subtract(data, indices, indptr[j], indptr[j + 1], new - w[j], r)
-                    shift += offsets[j] * (new - w[j])
-                    w[j] = new
-            if sweep % 5 == 0:
+                row[j] = w[j]
+                norm1 += abs(w[j])
+            shift = dot(columns[3], w)
+            rss = abs(dot(r, r) - shift * shift)
+            # The gap is about the violation times ‖w‖₁, so it is seldom worth computing.
+            if violation * norm1 <= 3 * target or violation <= 64 * EPS * l1:
                 for j in range(n):
-                    c[j] = _column_dot(data, indices, indptr[j], indptr[j + 1], r)
-                    c[j] += offsets[j] * shift
-                if _stopping_gap(w, c, math.fabs(dot(r, r) - shift * shift), l1, l2) <= target:
+                    trial[j] = _column_dot(columns, j, r) + columns[3][j] * shift
+                if _stopping_gap(w, trial, rss, l1, l2) <= target or violation <= 64 * EPS * l1:
                     break
+            if sweep % depth == depth - 1:
+                value = 0.5 * rss + l1 * norm1 + 0.5 * l2 * dot(w, w)
+                anderson(history[: depth + 1], squared_norms, system, trial)
+                if _value(columns, y, trial, l1, l2, trial_r) <= value * (1 + 16 * EPS):
+                    r, trial_r = trial_r, r
+                    for j in range(n):
+                        w[j] = trial[j]
+                for j in range(n):
+                    history[0, j] = w[j]
         else:
-            converged = False
+            if give_up:
+                return t, sweeps
         for j in range(n):
             out[t, j] = w[j]
-    return converged
+    return len(l1s), sweeps

@@ -22,6 +22,7 @@ def measure(
     coefs: Array,
     correlations: Array,
     errors: Array,
+    scales: Array,
     lengths: Array,
     l1s: Array,
     l2s: Array,
@@ -29,16 +30,17 @@ def measure(
 ) -> None:
     """Write the penalty, the gap and the KKT residual of each row of `coefs` to `out`.
 
-    The dual point is s·θ for a residual θ. Row t of `correlations` is Xᵀθ to within row t of
-    `errors`, and `lengths[t]` bounds ‖θ‖ and ‖r − θ‖ from above. The gap is the worst that
-    these bounds allow: it is convex in each correlation, so the worst is at an end.
+    The dual point is s·θ for a residual θ. Row t of `correlations` is Xᵀθ to within
+    `errors[t]`·`scales`, and `lengths[t]` bounds ‖θ‖ and ‖r − θ‖ from above.
+    The gap is the worst that these bounds allow: it is convex in each correlation, so the worst
+    is at an end.
     """
     for t in range(len(coefs)):
         w, c, error, l1, l2 = coefs[t], correlations[t], errors[t], l1s[t], l2s[t]
         largest = kkt = penalty = 0.0
         for j in range(len(w)):
             pull = c[j] - l2 * w[j]
-            largest = max(largest, abs(pull) + error[j])
+            largest = max(largest, abs(pull) + error * scales[j])
             kkt = max(kkt, abs(pull) - l1 if w[j] == 0 else abs(pull - np.copysign(l1, w[j])))
             penalty += l1 * abs(w[j]) + 0.5 * l2 * w[j] * w[j]
         s = 1.0 if largest <= l1 else l1 / largest * (1 - 2 * EPS)
@@ -47,7 +49,7 @@ def measure(
             distance = (1 - s) * lengths[t, 0] + lengths[t, 1]
             gap = 0.5 * distance * distance
             for j in range(len(w)):
-                above, below = s * (c[j] + error[j]), s * (c[j] - error[j])
+                above, below = s * (c[j] + error * scales[j]), s * (c[j] - error * scales[j])
                 gap += max(_slack(w[j], above, l1, l2), _slack(w[j], below, l1, l2))
             best = min(best, gap)
             s = 1.0

@@ -12,7 +12,9 @@ from solvers.objective import Array, Indices
 # A column this close (in squared sine) to the span of the others is left out of the factor.
 DEPENDENT = 1e-13
 # A factor made for one l2 preconditions another until they differ by this ratio.
-STALE = 1.6
+STALE = 1.3
+# Up to this size, a new factor costs less than the extra steps with a stale one.
+SMALL = 24
 
 
 class Factor(NamedTuple):
@@ -46,7 +48,15 @@ def _line_search(
     members, change = factor.members, factor.work[0, : len(w)]
     for j in range(len(w)):
         change[j] = 0.0
-    for k in range(len(direction)):
+    # Four rows at a time: the loads and stores of `change` are what costs.
+    whole = len(direction) // 4 * 4
+    for k in range(0, whole, 4):
+        g0, g1 = gram[members[k]], gram[members[k + 1]]
+        g2, g3 = gram[members[k + 2]], gram[members[k + 3]]
+        d0, d1, d2, d3 = direction[k], direction[k + 1], direction[k + 2], direction[k + 3]
+        for j in range(len(change)):
+            change[j] += d0 * g0[j] + d1 * g1[j] + d2 * g2[j] + d3 * g3[j]
+    for k in range(whole, len(direction)):
         subtract_multiple(change, -direction[k], gram[members[k]])
     slope = curvature = 0.0
     for k in range(len(direction)):
@@ -108,15 +118,17 @@ def newton_cost(factor: Factor, w: Array) -> float:
 
 @fast
 def newton(
-    gram: Array, factor: Factor, w: Array, c: Array, l1: float, l2: float, enough: float
+    gram: Array, factor: Factor, w: Array, c: Array, l1: float, l2: float, aim: float, enough: float
 ) -> None:
     """Minimise over the support with its signs held, dropping coefficients that reach 0.
 
     `c` is Xᵀr, and is kept up to date. With a factor made for another l2 this is conjugate
-    gradients, which stop once no gradient exceeds `enough`.
+    gradients, which stop once no gradient exceeds `enough`. A new factor is made for `aim`·l2.
     """
-    if factor.size[0] == 0 or l2 * STALE < factor.l2[0] or l2 > factor.l2[0] * STALE:
-        factor.size[0], factor.l2[0] = 0, l2
+    small = factor.size[0] <= SMALL
+    limit = 1.0 if small else 1.01 * STALE
+    if l2 * limit < factor.l2[0] or l2 > factor.l2[0] * limit:
+        factor.size[0], factor.l2[0] = 0, l2 if small else aim * l2
         for j in range(len(w)):
             factor.is_member[j] = 0
     _drop_zeros(factor, w)

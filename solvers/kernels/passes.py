@@ -6,27 +6,46 @@ from solvers.kernels import fast, strict
 from solvers.objective import Array, Indices
 
 
+@strict
+def _less(x: float, origin: float) -> float:
+    """A subtraction that the compiler may not merge into the sums around it."""
+    return x - origin
+
+
 @fast
 def moments_by_row(X: Array, origin: Array, weights: Array, target: Array, out: Array) -> None:
     """For each column, with x measured from `origin`: Σsx, Σsx² and Σx·target."""
     total, squares, products = out[0], out[1], out[2]
-    for i in range(X.shape[0]):
+    # Four rows at a time: the loads and stores of the sums are what costs.
+    whole = X.shape[0] // 4 * 4
+    for i in range(0, whole, 4):
+        s0, s1, s2, s3 = weights[i], weights[i + 1], weights[i + 2], weights[i + 3]
+        t0, t1, t2, t3 = target[i], target[i + 1], target[i + 2], target[i + 3]
+        for j in range(X.shape[1]):
+            x0, x1 = _less(X[i, j], origin[j]), _less(X[i + 1, j], origin[j])
+            x2, x3 = _less(X[i + 2, j], origin[j]), _less(X[i + 3, j], origin[j])
+            total[j] += s0 * x0 + s1 * x1 + s2 * x2 + s3 * x3
+            squares[j] += s0 * x0 * x0 + s1 * x1 * x1 + s2 * x2 * x2 + s3 * x3 * x3
+            products[j] += t0 * x0 + t1 * x1 + t2 * x2 + t3 * x3
+    for i in range(whole, X.shape[0]):
         weight, value = weights[i], target[i]
         for j in range(X.shape[1]):
-            x = X[i, j] - origin[j]
+            x = _less(X[i, j], origin[j])
             total[j] += weight * x
             squares[j] += weight * x * x
             products[j] += value * x
 
 
 @fast
-def moments_by_column(Xt: Array, origin: Array, weights: Array, target: Array, out: Array) -> None:
-    """`moments_by_row` for the transpose."""
+def moments_by_column(
+    Xt: Array, first: int, origin: Array, weights: Array, target: Array, out: Array
+) -> None:
+    """`moments_by_row` for the transpose, from row `first` on."""
     for j in range(Xt.shape[0]):
         total = squares = products = 0.0
-        first = origin[j]
-        for i in range(Xt.shape[1]):
-            x = Xt[j, i] - first
+        column, zero = Xt[j, first:], origin[j]
+        for i in range(len(weights)):
+            x = _less(column[i], zero)
             total += weights[i] * x
             squares += weights[i] * x * x
             products += target[i] * x
@@ -59,3 +78,12 @@ def gather_by_column(
         column, coarse, fine = Xt[j, first:], origin[j], drift[j]
         for i in range(out.shape[1]):
             out[k, i] = ((column[i] - coarse) - fine) * scale[i]
+
+
+@strict
+def centre_rows(X: Array, first: int, origin: Array, drift: Array, root: Array, out: Array) -> None:
+    """Copy centred, weighted rows, from row `first` on, into the rows of `out`."""
+    for i in range(len(out)):
+        row, scale = X[first + i], root[first + i]
+        for j in range(len(row)):
+            out[i, j] = ((row[j] - origin[j]) - drift[j]) * scale

@@ -41,13 +41,14 @@ class Problem:
         )
 
 
-def _matrices(rows: int, columns: int) -> st.SearchStrategy[Array]:
-    row = st.lists(entries, min_size=columns, max_size=columns)
-    return st.lists(row, min_size=rows, max_size=rows).map(lambda X: np.array(X, dtype=float))
+def _tables(least: int, most: int, width: int) -> st.SearchStrategy[Array]:
+    """Rows of y and `width` features. Callers use the first few, so either size shrinks freely."""
+    row = st.tuples(*[entries] * (width + 1))
+    return st.lists(row, min_size=least, max_size=most).map(lambda rows: np.array(rows, float))
 
 
-def _vectors(length: int) -> st.SearchStrategy[Array]:
-    return _matrices(1, length).map(lambda X: X[0])
+def _split(table: Array, columns: int) -> tuple[Array, Array]:
+    return table[:, 1 : columns + 1].copy(), table[:, 0].copy()
 
 
 def _either(value: object, anything: st.SearchStrategy) -> st.SearchStrategy:
@@ -68,13 +69,13 @@ def datasets(
     if kind not in KINDS:
         raise ValueError(f"kind must be one of {KINDS}, not {kind!r}")
     if kind == "wide":
-        rows = draw(st.integers(1, min(max_rows, max_columns - 1)))
-        return draw(_matrices(rows, draw(st.integers(rows + 1, max_columns)))), draw(_vectors(rows))
+        table = draw(_tables(1, min(max_rows, max_columns - 1), max_columns))
+        return _split(table, max(draw(st.integers(2, max_columns)), len(table) + 1))
     extra = kind in ("rank_deficient", "constant", "duplicate")
-    columns = draw(st.integers(1, min(max_columns - extra, max_rows - 1)))
-    rows = draw(st.integers(columns + 1, max_rows))
-    # A copy: Hypothesis prints the arrays that it drew as they were then.
-    X = draw(_matrices(rows, columns)).copy()
+    table = draw(_tables(2, max_rows, max_columns))
+    rows = len(table)
+    columns = min(draw(st.integers(1, max_columns - extra)), rows - 1)
+    X, y = _split(table, columns)
     while np.linalg.matrix_rank(X[1:] - X[0]) < columns:
         X[1 : columns + 1] += np.eye(columns)
     if kind == "badly_scaled":
@@ -87,9 +88,9 @@ def datasets(
         elif kind == "duplicate":
             new = X[:, draw(st.integers(0, columns - 1))]
         else:
-            new = X @ draw(_vectors(columns))
+            new = X @ [draw(entries) for _ in range(columns)]
         X = np.insert(X, draw(st.integers(0, columns)), new, axis=1)
-    return X, draw(_vectors(rows))
+    return X, y
 
 
 @st.composite
@@ -107,7 +108,7 @@ def ties(
     """
     # With a power of two for m, centring and dividing by m are exact.
     rows = draw(st.sampled_from([m for m in (2, 4, 8, 16) if m <= max_rows]))
-    X, y = draw(_matrices(rows, draw(st.integers(1, max_columns)))), draw(_vectors(rows))
+    X, y = _split(draw(_tables(rows, rows, max_columns)), draw(st.integers(1, max_columns)))
     pulls = np.abs(X.T @ (y - y.mean() * intercept))
     threshold = draw(st.sampled_from(sorted(set(pulls[pulls > 0]), reverse=True) or [1.0]))
     # Written out here, so that a fault in the solvers' own conversion cannot move the tie.

@@ -1,0 +1,113 @@
+"""No certificate may claim less than the true distance from the minimum, found exactly."""
+
+import warnings
+import zlib
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from scipy import sparse
+
+import solvers
+from solvers.testing import problems
+
+pytestmark = pytest.mark.filterwarnings("error", "ignore::solvers.RankWarning")
+
+HARDSHIPS = {
+    "plain": lambda X, y: (X, y, None),
+    "huge means": lambda X, y: (X + np.array([1e5, 1e8, -1e9, 0]), y + 1e7, None),
+    "scales": lambda X, y: (X * [1e-8, 1, 1e4, 1e8], y, None),
+    "tiny": lambda X, y: (X * 1e-8, y * 1e-8, None),
+    "duplicate": lambda X, y: (X[:, [0, 1, 1, 2]], y, None),
+    "scaled duplicate": lambda X, y: (X[:, [0, 1, 1, 2]] * [1e-8, 1e8, 1e8, 1], y, None),
+    "nearly duplicate": lambda X, y: (X[:, [0, 1, 1, 2]] + 1e-9 * X[::-1], y, None),
+    "constant": lambda X, y: (X * [1, 0, 1, 0] + [0, 0.1, 0, 0], y, None),
+    "wide": lambda X, y: (X[:3], y[:3], None),
+    "exact fit": lambda X, y: (X, X @ [1, -2, 0, 3], None),
+    "extreme weights": lambda X, y: (X, y, np.geomspace(1e-8, 1e8, len(y))),
+    "one heavy row": lambda X, y: (X + 100, y, np.r_[np.ones(len(y) - 2), 0, 1e12]),
+}
+
+
+def hard_data(name, seed=0):
+    rng = np.random.default_rng([zlib.crc32(name.encode()), seed])
+    X = rng.normal(size=(11, 4))
+    return HARDSHIPS[name](X, X @ [1, -2, 0, 0.5] + rng.normal(size=11))
+
+
+@pytest.mark.parametrize("name", HARDSHIPS)
+@pytest.mark.parametrize("alpha", [1.0, 0.5, 0.0])
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array], ids=["dense", "sparse"])
+def test_fits_converge_and_their_gaps_hold(name, alpha, form, exact):
+    X, y, weights = hard_data(name)
+    for intercept in (True, False):
+        options = {"intercept": intercept, "weights": weights}
+        top = solvers.lam_max(X, y, **options)
+        for share in (2, 0.3, 1e-4, 1e-10, 1e-16):
+            fit = solvers.elastic_net(form(X), y, top * share, alpha, **options)
+            problem = exact(X, y, top * share, alpha, **options)
+            assert problem.excess(fit.coef, fit.intercept) <= fit.certificate.gap
+            assert fit.certificate.relative_gap <= 1e-8
+
+
+@pytest.mark.parametrize("name", HARDSHIPS)
+@pytest.mark.parametrize("intercept", [True, False])
+def test_least_squares_gaps_hold(name, intercept, exact):
+    X, y, weights = hard_data(name)
+    fit = solvers.ols(X, y, intercept=intercept, weights=weights)
+    m = len(y) if weights is None else weights.sum()
+    excess = exact(X, y, 0, 0, intercept, weights).excess(fit.coef, fit.intercept)
+    assert 2 * m * excess <= fit.certificate.gap
+
+
+@pytest.mark.parametrize("name", HARDSHIPS)
+@pytest.mark.parametrize("alpha", [1.0, 0.5, 0.0])
+def test_gaps_hold_away_from_the_optimum(name, alpha, exact):
+    X, y, weights = hard_data(name, seed=1)
+    lam = solvers.lam_max(X, y, weights=weights) / 50
+    problem = exact(X, y, lam, alpha, True, weights)
+    steps = solvers.coordinate_steps(X, y, lam, alpha, weights=weights)
+    for _, update in zip(range(7), steps, strict=False):
+        excess = problem.excess(update.coef, update.intercept)
+        assert excess <= update.gap
+        verdict = solvers.certify(
+            X, y, update.coef, update.intercept, lam, alpha, weights=weights, diagnose=False
+        )
+        assert verdict.excess <= excess <= verdict.certificate.gap
+
+
+@pytest.mark.parametrize("name", HARDSHIPS)
+@pytest.mark.parametrize("alpha", [1.0, 0.0])
+def test_path_gaps_hold(name, alpha, exact):
+    X, y, weights = hard_data(name, seed=2)
+    for fit in solvers.path(X, y, alpha=alpha, n_lams=6, ratio=1e-12, weights=weights):
+        problem = exact(X, y, fit.lam, alpha, True, weights)
+        assert problem.excess(fit.coef, fit.intercept) <= fit.certificate.gap
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(problems(scaling="mean"))
+def test_generated_problems(exact, problem):
+    arguments = (problem.X, problem.y, problem.lam, problem.alpha)
+    fit = solvers.elastic_net(*arguments, intercept=problem.intercept)
+    truth = exact(*arguments, problem.intercept)
+    assert truth.excess(fit.coef, fit.intercept) <= fit.certificate.gap
+    assert fit.certificate.objective == pytest.approx(
+        float(truth.objective(fit.coef, fit.intercept)), abs=1e-8 * (problem.y @ problem.y)
+    )
+
+
+def test_a_gap_that_float64_cannot_reach_is_reported(exact):
+    X, y, _ = hard_data("plain")
+    X = X + 1e14
+    with pytest.warns(solvers.ConvergenceWarning):
+        fit = solvers.lasso(X, y, 0.01, tol=1e-12)
+    assert not fit.certificate.converged
+    assert exact(X, y, 0.01, 1).excess(fit.coef, fit.intercept) <= fit.certificate.gap
+
+
+def test_many_rows_need_no_slow_certificate(regression, monkeypatch):
+    data = regression(400_000, 12, correlation=0.9)
+    monkeypatch.setattr("solvers.polishing.polish", None)
+    with warnings.catch_warnings(action="error"):
+        assert solvers.path(data.X + 5, data.y, tol=1e-9).converged.all()
