@@ -3,6 +3,15 @@
 This package shares only `language` with the kernel, so that a bug in one cannot hide in the other.
 """
 
+# Importing these registers how to evaluate each kind of node.
+from derivations.evaluate import (  # noqa: F401
+    chance,
+    expressions,
+    functions,
+    optima,
+    quantifiers,
+    relations,
+)
 from derivations.evaluate.counterexample import Counterexample
 from derivations.evaluate.findings import (
     Effort,

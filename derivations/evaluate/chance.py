@@ -16,7 +16,7 @@ from math import prod
 
 from derivations import language as lang
 from derivations.evaluate import linear, scalars
-from derivations.evaluate.expressions import compiled, filled, fitted, rule
+from derivations.evaluate.compiler import compiled, filled, fitted, rule
 from derivations.evaluate.polynomials import Monomial, Poly, Ring
 from derivations.evaluate.reals import HALF, NIL, UNIT, Q, pi, rational_root, reciprocal
 from derivations.evaluate.relations import all_zero, conjunction

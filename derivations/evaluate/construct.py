@@ -6,18 +6,20 @@ Nothing here is trusted: a move is kept only if evaluation says that it worked.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from random import Random
 
 from derivations import language as lang
 from derivations.evaluate import linear
 from derivations.evaluate.chance import COVARIANCE
+from derivations.evaluate.compiler import compiled
 from derivations.evaluate.draws import Draws
-from derivations.evaluate.equations import is_solvable, numerator, solution
-from derivations.evaluate.expressions import compiled
+from derivations.evaluate.equations import is_solvable, numerator, solution, stops
 from derivations.evaluate.goals import Goal, at_minimiser, holds, plan, residuals
-from derivations.evaluate.polynomials import indeterminates
-from derivations.evaluate.reals import Q, is_zero
-from derivations.evaluate.relations import SEMIDEFINITE
+from derivations.evaluate.polynomials import Ring, indeterminates
+from derivations.evaluate.reals import UNIT, Q, is_zero
+from derivations.evaluate.relations import SEMIDEFINITE, gap
 from derivations.evaluate.scope import (
     Budget,
     NoValue,
@@ -29,14 +31,15 @@ from derivations.evaluate.scope import (
     flatten,
     refill,
     slot,
+    with_entry,
 )
 from derivations.language import Formula
 
 #: How promising each move is for each kind of goal, before any has been tried.
 _PROMISE = {
-    "=": {"solve": 0.9, "shape": 0.45, "redraw": 0.25, "pair": 0.2},
+    "=": {"solve": 0.9, "stretch": 0.5, "shape": 0.45, "redraw": 0.25, "pair": 0.2},
     "!=": {"redraw": 0.9},
-    "order": {"flip": 0.9, "redraw": 0.6, "solve": 0.55, "scale": 0.4, "shape": 0.2},
+    "order": {"flip": 0.9, "redraw": 0.6, "solve": 0.55, "slide": 0.5, "scale": 0.4, "shape": 0.2},
     "semidefinite": {"solve": 0.9, "scale": 0.5, "shape": 0.4, "flip": 0.4, "redraw": 0.3},
     "optimum": {"solve": 0.6, "redraw": 0.3},
     "": {"redraw": 0.6, "shape": 0.5, "flip": 0.4},
@@ -146,10 +149,15 @@ class Builder:
                 options, key=lambda o: (o[0][0] + o[1]) / (o[0][1] + 1) + 0.3 * rng.random()
             )
             tally[1] += 1
-            if move in ("solve", "pair"):
-                chosen = [key] if move == "solve" else [key, rng.choice(keys)]
-                if change := self._solve(chosen, goal, kept, values, scope, draws):
+            if move in ("solve", "pair", "stretch"):
+                chosen = [key, rng.choice(keys)] if move == "pair" else [key]
+                stretch = move == "stretch"
+                if change := self._solve(chosen, goal, kept, values, scope, draws, stretch):
                     yield tally, change
+            elif move == "slide":
+                yield from (
+                    (tally, change) for change in self._slide(key, [goal, *kept], values, rng)
+                )
             elif move == "flip":
                 yield tally, {key: each(abs, values[key])}
             elif move == "scale":
@@ -192,12 +200,20 @@ class Builder:
         values: Values,
         scope: Scope,
         draws: Draws,
+        stretch: bool = False,
     ) -> Values | None:
-        """Solves the goal for the entries of `keys`, along with the equations that are kept."""
+        """Solves the goal, along with the equations that are kept, for the entries of `keys`.
+
+        With `stretch` it solves for one common factor, which keeps signs and definiteness.
+        """
         model = {key: values[key] for key in keys}
         if not linear.is_rational([flatten(model)]):
             return None
-        ring, symbols = indeterminates(model, self.budget, local=True)
+        if stretch:
+            ring = Ring(self.budget, 1, [UNIT])
+            symbols = {key: linear.scale(ring.variable(0), model[key]) for key in keys}
+        else:
+            ring, symbols = indeterminates(model, self.budget, local=True)
         probe, equations = self.load({**values, **symbols}), []
         for other in (goal, *kept):
             if other is goal or (other.op == "=" and set(keys) & set(self.reach(other.formula))):
@@ -213,7 +229,26 @@ class Builder:
             matrix = symbols[COVARIANCE]
             equations += entries(linear.minus(matrix, linear.transpose(matrix)))
         point = solution([x for x in equations if not is_zero(x)], ring, draws.rng)
+        if point and stretch:
+            return {key: linear.scale(point[0], model[key]) for key in keys}
         return refill(model, point) if point else None
+
+    def _slide(self, key: str, goals: list[Goal], values: Values, rng: Random) -> Iterator[Values]:
+        """Moves one entry to each stretch between the bounds on it, however narrow."""
+        flat = entries(values[key])
+        if not linear.is_rational([flat]):
+            return
+        place = rng.randrange(len(flat))
+        ring = Ring(self.budget, 1, [flat[place]])
+        probe = self.load({**values, key: with_entry(values[key], place, ring.variable(0))})
+        gaps = []
+        for goal in goals:
+            if _kind(goal) == "order" and key in self.reach(goal.formula):
+                with suppress(NoValue):
+                    gaps += [gap(goal.formula)(probe.bind(bound)) for bound in goal.bindings]
+        between = stops(gaps, self.budget)[1]
+        for x in rng.sample(between, min(len(between), 5)):
+            yield {key: with_entry(values[key], place, x)}
 
 
 def local_builder(scope: Scope, keys: Sequence[str]) -> Builder:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 from derivations.language import Formula, Node, Variable
 
 MOST_DIGITS = 40
+#: Along each side of a matrix; LaTeX's matrices take ten columns.
+MOST_ENTRIES = 9
 
 
 class Shown(NamedTuple):
@@ -93,9 +95,16 @@ def _text(piece: str | Node | Shown) -> str:
     value = piece.value
     if not isinstance(value, list):
         return number_text(value).replace("-", "−")
-    if isinstance(value[0], list):
-        return "[" + "; ".join(", ".join(_text(Shown(x)) for x in row) for row in value) + "]"
-    return "(" + ", ".join(_text(Shown(x)) for x in value) + ")"
+    rows = [", ".join(row) for row in _cells(value, _text, "…")]
+    return f"[{'; '.join(rows)}]" if isinstance(value[0], list) else f"({', '.join(rows)})"
+
+
+def _cells(array: list, show: Callable[[Shown], str], dots: str) -> list[list[str]]:
+    """The entries row by row, cut short where there are too many to read."""
+    most = MOST_ENTRIES if isinstance(array[0], list) else 3 * MOST_ENTRIES
+    rows = [row if isinstance(row, list) else [row] for row in array[:most]]
+    cells = [[show(Shown(x)) for x in row[:most]] + [dots] * (len(row) > most) for row in rows]
+    return cells + [[dots]] * (len(array) > most)
 
 
 _SYMBOLS = {
@@ -115,8 +124,7 @@ def _latex(piece: str | Node | Shown) -> str:
         return piece._latex()
     value = piece.value
     if isinstance(value, list):
-        rows = (row if isinstance(row, list) else [row] for row in value)
-        cells = [" & ".join(_latex(Shown(x)) for x in row) for row in rows]
+        cells = [" & ".join(row) for row in _cells(value, _latex, r"\dots")]
         if not isinstance(value[0], list):
             return "(" + ", ".join(cells) + ")"
         return r"\begin{bmatrix} " + r" \\ ".join(cells) + r" \end{bmatrix}"

@@ -165,6 +165,7 @@ _SQUARE: tuple[Callable[[Rows, Random], Rows], ...] = (
     lambda rows, rng: linear.minus(rows, linear.transpose(rows)),
     lambda rows, rng: linear.product(rows, linear.transpose(rows)),
     _masked(lambda i, j: i < j),
+    lambda rows, rng: [[Q(j == i + 1) for j in range(len(rows))] for i in range(len(rows))],
     _masked(lambda i, j: i >= j),
     _oblique_projection,
 )

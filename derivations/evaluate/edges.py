@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice, pairwise
+from itertools import islice
 from random import Random
 
 from derivations import language as lang
 from derivations.evaluate import linear
+from derivations.evaluate.compiler import compiled, span
 from derivations.evaluate.convex import quadratic
-from derivations.evaluate.equations import is_solvable, landmarks, numerator, solution
-from derivations.evaluate.expressions import compiled, span
+from derivations.evaluate.equations import is_solvable, numerator, solution, stops
 from derivations.evaluate.polynomials import Poly, Ring, indeterminates
 from derivations.evaluate.problem import Problem
-from derivations.evaluate.reals import HALF, Q, approximate
+from derivations.evaluate.reals import Q, approximate
 from derivations.evaluate.relations import SEMIDEFINITE, gap, is_atom, operator_of
 from derivations.evaluate.scope import (
     Budget,
@@ -25,12 +25,14 @@ from derivations.evaluate.scope import (
     as_rows,
     entries,
     refill,
-    shaped_like,
     slot,
+    with_entry,
 )
 from derivations.language import Formula
 
 _ORDERS = ("<=", "<", ">=", ">")
+_HAIRS = [Q(sign, 10**k) for sign in (1, -1) for k in (3, 12)]
+_EXTREMES = [sign * Q(10) ** k for sign in (1, 1, -1) for k in (2, 4, 7, 40)]
 _NUDGES = tuple(Q(sign, size) for sign in (1, -1) for size in (1, 2, 4, 16, 64))
 
 
@@ -97,23 +99,17 @@ def _along_one_entry(
     flat = entries(values[key])
     place = rng.randrange(len(flat))
 
-    def with_entry(x: Scalar) -> Values:
-        return {key: shaped_like(values[key], [*flat[:place], x, *flat[place + 1 :]])}
+    def moved(x: Scalar) -> Values:
+        return {key: with_entry(values[key], place, x)}
 
     ring = Ring(budget, 1, [flat[place]])
-    probe = problem.load({**values, **with_entry(ring.variable(0))}, budget)
+    probe = problem.load({**values, **moved(ring.variable(0))}, budget)
     bounds = [f for f in problem.checks if not is_atom(f) or operator_of(f) != "="]
     gaps = [x for formula in (problem.claim, *bounds) for x in islice(_gaps(formula, probe), 6)]
-    marks: set[Scalar] = set()
-    for x in map(numerator, [*gaps, *ring.kinks[:12]]):
-        if type(x) is Poly and is_solvable(x):
-            marks.update(landmarks(x.coefficients(), budget))
-    if marks:
-        ordered = sorted(marks)
-        between = [(a + b) * HALF for a, b in pairwise(ordered)]
-        between += [ordered[0] - 1, ordered[-1] + 1]
-        for group in (ordered, between):
-            yield from map(with_entry, rng.sample(group, min(len(group), 4)))
+    marks, between = stops([*gaps, *ring.kinks[:12]], budget)
+    beside = [x + (abs(x) or 1) * step for x in marks for step in _HAIRS]
+    for group, count in ((marks, 4), (between, 4), (beside, 2), (_EXTREMES, 2)):
+        yield from map(moved, rng.sample(group, min(len(group), count)))
 
 
 def _to_the_bottom(
@@ -140,8 +136,8 @@ def nudge(problem: Problem, values: Values, rng: Random) -> Values:
     key = rng.choice(keys)
     flat, step = entries(values[key]), rng.choice(_NUDGES)
     place = rng.randrange(len(flat))
-    flat[place] = flat[place] + step if rng.random() < 0.6 else flat[place] * (1 + step / 2)
-    return {key: shaped_like(values[key], flat)}
+    x = flat[place] + step if rng.random() < 0.6 else flat[place] * (1 + step / 2)
+    return {key: with_entry(values[key], place, x)}
 
 
 def slack(claim: Formula, scope: Scope) -> float | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from itertools import pairwise
 from random import Random
 
@@ -80,6 +81,17 @@ def numerator(x: Scalar) -> Scalar:
 
 def is_solvable(x: Scalar) -> bool:
     return type(x) is Q or (type(x) is Poly and x.is_rational and not x.has_atoms)
+
+
+def stops(gaps: Iterable[Scalar], budget: Budget) -> tuple[list[Scalar], list[Scalar]]:
+    """In one unknown: 0 and the landmarks of `gaps`; then a point in each stretch between."""
+    marks = {NIL}
+    for x in map(numerator, gaps):
+        if type(x) is Poly and is_solvable(x):
+            marks.update(landmarks(x.coefficients(), budget))
+    ordered = sorted(marks)
+    between = [simplest_near((a + b) / 2, (b - a) / 4) for a, b in pairwise(ordered)]
+    return ordered, [ordered[0] - 1, *between, ordered[-1] + 1]
 
 
 def solution(equations: list[Scalar], ring: Ring, rng: Random) -> list[Scalar] | None:

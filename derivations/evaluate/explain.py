@@ -10,6 +10,7 @@ from typing import Any
 
 from derivations import language as lang
 from derivations.evaluate import linear
+from derivations.evaluate.compiler import compiled, filled
 from derivations.evaluate.counterexample import (
     Counterexample,
     Line,
@@ -17,7 +18,7 @@ from derivations.evaluate.counterexample import (
     leading_digits,
     number_text,
 )
-from derivations.evaluate.expressions import compiled, filled, function_terms
+from derivations.evaluate.functions import function_terms
 from derivations.evaluate.optima import Landscape, claimed_point, judge_point, sides
 from derivations.evaluate.problem import Problem
 from derivations.evaluate.quantifiers import bound_together

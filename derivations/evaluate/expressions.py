@@ -1,145 +1,39 @@
-"""Compiles an expression to a function of a scope.
-
-The result is a bare number if the expression is a scalar, and a list of rows otherwise.
-"""
+"""The values of arithmetic, entries, sums and matrix notation."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache, reduce
-from itertools import combinations_with_replacement
-from operator import is_, itemgetter, mul, neg
+from functools import reduce
+from operator import itemgetter, mul, neg
 from typing import Any
 
 from derivations import language as lang
 from derivations.evaluate import linear, scalars
-from derivations.evaluate.duals import Dual, next_level, slope_of
+from derivations.evaluate.compiler import (
+    compiled,
+    dimensions,
+    filled,
+    fitted,
+    place_of,
+    rows_of,
+    rule,
+    span,
+    whole,
+)
 from derivations.evaluate.reals import NIL, UNIT, Q, pi, reciprocal
 from derivations.evaluate.scope import (
-    NO,
-    YES,
     Compiled,
-    OutOfRange,
     Rows,
     Scalar,
     Scope,
     Undefined,
-    Unsure,
     Value,
-    as_rows,
     each,
     entries,
     shaped_like,
     slot,
 )
-from derivations.language import ONE, SCALAR, Expr, Formula
-
-#: How to compile each type of node. Other modules add formulas and expectations.
-RULES: dict[type, Callable[[Any], Compiled]] = {}
-_WORTH_KEEPING = (lang.Fold, lang.Call, lang.Derivative, lang.Expect, lang.Covariance, lang.Func)
-_FROM_ARRAYS = (lang.Mul, lang.Det, lang.Rank, lang.Norm)
-
-
-def rule(*types: type) -> Callable[[Callable[[Any], Compiled]], Callable[[Any], Compiled]]:
-    def register(function: Callable[[Any], Compiled]) -> Callable[[Any], Compiled]:
-        RULES.update(dict.fromkeys(types, function))
-        return function
-
-    return register
-
-
-@lru_cache(maxsize=1 << 13)
-def compiled(node: lang.Node) -> Compiled:
-    """An expression gives its value, and a formula its degree of truth."""
-    build = RULES.get(type(node))
-    if build is None:
-        return compiled(node.meaning())
-    function = build(node)
-    if isinstance(node, lang.Optimum | lang.Quantifier):
-        return _remembered(node, function)
-    if not isinstance(node, Expr) or isinstance(node, lang.Variable):
-        return function
-    costly = not node.is_scalar or isinstance(node, _WORTH_KEEPING) or _height(node) % 4 == 0
-    if costly or (isinstance(node, _FROM_ARRAYS) and not all(a.is_scalar for a in node.children)):
-        return _remembered(node, function)
-    return function
-
-
-@lru_cache(maxsize=1 << 13)
-def _height(node: lang.Node) -> int:
-    # Remembering every few levels keeps a tree with much sharing from being walked in full.
-    return 1 if isinstance(node, lang.Variable) else 1 + max(map(_height, node.children), default=0)
-
-
-def _remembered(node: lang.Node, function: Compiled) -> Compiled:
-    """Computes again only when one of the node's own variables has a new value."""
-    keys = [slot(v) for v in node.free if node.random or not v.random]
-    read = itemgetter(*keys, keys[0]) if keys else lambda scope: ()
-    scalar = isinstance(node, Formula) or node.is_scalar
-
-    def remembered(scope: Scope) -> Value:
-        run, now = scope.run, read(scope)
-        last = run.memo.get(node)
-        if last is not None and all(map(is_, last[0], now)):
-            return last[1]
-        value = function(scope)
-        if scalar:
-            run.budget.spend(12)
-            value = scalars.bounded(value, run)
-        else:
-            run.budget.spend(12 + len(value) * len(value[0]))
-            if scalars.length_of(value[0][0]) + scalars.length_of(value[-1][-1]) > 512:
-                value = each(lambda entry: scalars.bounded(entry, run), value)
-        run.memo[node] = now, value
-        return value
-
-    return remembered
-
-
-@lru_cache(maxsize=1 << 10)
-def whole(node: Expr) -> Callable[[Scope], int]:
-    """An index or a size, as a Python integer."""
-    if isinstance(node, lang.Variable):
-        return itemgetter(slot(node))
-    terms = dict(lang.integer_terms(node) or {})
-    constant = terms.pop(ONE, 0)
-    if not terms:
-        return lambda scope: constant
-    parts = [(slot(symbol), count) for symbol, count in terms.items()]
-    return lambda scope: constant + sum(scope[key] * count for key, count in parts)
-
-
-def dimensions(node: Expr, scope: Scope) -> tuple[int, int]:
-    rows, columns = whole(node.shape[0])(scope), whole(node.shape[1])(scope)
-    scope.run.budget.spend(rows * columns)
-    return rows, columns
-
-
-def filled(node: Expr, scope: Scope, entry: Scalar = NIL) -> Value:
-    rows, columns = dimensions(node, scope)
-    return entry if node.is_scalar else [[entry] * columns for _ in range(rows)]
-
-
-def span(index: lang.Index, scope: Scope) -> range:
-    low, high = whole(index.low)(scope), whole(index.high)(scope)
-    scope.run.budget.spend(4 + 10 * max(high - low + 1, 0))
-    scope.run.skipped |= high < low
-    return range(low, high + 1)
-
-
-def _rows(node: Expr) -> Callable[[Scope], Rows]:
-    function = compiled(node)
-    return (lambda scope: [[function(scope)]]) if node.is_scalar else function
-
-
-def fitted(node: Expr, function: Callable[[Scope], Rows]) -> Compiled:
-    return (lambda scope: function(scope)[0][0]) if node.is_scalar else function
-
-
-def _place(position: int, size: int) -> int:
-    if not 1 <= position <= size:
-        raise OutOfRange("an entry does not exist")
-    return position - 1
+from derivations.language import SCALAR, Expr
 
 
 @rule(lang.Num)
@@ -272,24 +166,24 @@ def _transpose(node: lang.Transpose) -> Compiled:
 
 @rule(lang.Entry)
 def _entry(node: lang.Entry) -> Compiled:
-    arg, row, column = _rows(node.arg), whole(node.row), whole(node.column)
+    arg, row, column = rows_of(node.arg), whole(node.row), whole(node.column)
 
     def entry(scope: Scope) -> Scalar:
         rows = arg(scope)
-        return rows[_place(row(scope), len(rows))][_place(column(scope), len(rows[0]))]
+        return rows[place_of(row(scope), len(rows))][place_of(column(scope), len(rows[0]))]
 
     return entry
 
 
 @rule(lang.Row, lang.Column)
 def _line(node: lang.Row | lang.Column) -> Compiled:
-    arg, position = _rows(node.arg), whole(node.position)
+    arg, position = rows_of(node.arg), whole(node.position)
 
     def line(scope: Scope) -> Rows:
         rows = arg(scope)
         if isinstance(node, lang.Row):
-            return [rows[_place(position(scope), len(rows))]]
-        j = _place(position(scope), len(rows[0]))
+            return [rows[place_of(position(scope), len(rows))]]
+        j = place_of(position(scope), len(rows[0]))
         return [[row[j]] for row in rows]
 
     return fitted(node, line)
@@ -352,7 +246,7 @@ def _unit(node: lang.Unit) -> Compiled:
 
 @rule(lang.Block)
 def _block(node: lang.Block) -> Compiled:
-    grid = [[_rows(block) for block in row] for row in node.args]
+    grid = [[rows_of(block) for block in row] for row in node.args]
 
     def block(scope: Scope) -> Rows:
         return [
@@ -364,11 +258,11 @@ def _block(node: lang.Block) -> Compiled:
     return fitted(node, block)
 
 
-def _entrywise(parts: Any, function: Callable[[tuple[Scalar, ...], Scope], Scalar]) -> Compiled:
+def entrywise(parts: Any, function: Callable[[tuple[Scalar, ...], Scope], Scalar]) -> Compiled:
     """Pairs the entries of arrays; a scalar goes with every entry."""
     args = [compiled(part) for part in parts]
 
-    def entrywise(scope: Scope) -> Value:
+    def paired(scope: Scope) -> Value:
         values = tuple([arg(scope) for arg in args])
         model = next((value for value in values if type(value) is list), None)
         if model is None:
@@ -377,18 +271,18 @@ def _entrywise(parts: Any, function: Callable[[tuple[Scalar, ...], Scope], Scala
         columns = [entries(v) if type(v) is list else [v] * count for v in values]
         return shaped_like(model, [function(group, scope) for group in zip(*columns, strict=True)])
 
-    return entrywise
+    return paired
 
 
 @rule(lang.Hadamard)
 def _hadamard(node: lang.Hadamard) -> Compiled:
-    return _entrywise(node.args, lambda pair, scope: mul(*pair))
+    return entrywise(node.args, lambda pair, scope: mul(*pair))
 
 
 @rule(lang.Max, lang.Min)
 def _extreme(node: Expr) -> Compiled:
     choose = scalars.largest if isinstance(node, lang.Max) else scalars.smallest
-    return _entrywise(node.args, lambda values, scope: choose(values))
+    return entrywise(node.args, lambda values, scope: choose(values))
 
 
 @rule(lang.Func)
@@ -405,25 +299,25 @@ def _diag(node: lang.Diag) -> Compiled:
 
 @rule(lang.Diagonal)
 def _diagonal(node: lang.Diagonal) -> Compiled:
-    arg = _rows(node.arg)
+    arg = rows_of(node.arg)
     return fitted(node, lambda scope: [[row[i]] for i, row in enumerate(arg(scope))])
 
 
 @rule(lang.Trace)
 def _trace(node: lang.Trace) -> Compiled:
-    arg = _rows(node.arg)
+    arg = rows_of(node.arg)
     return lambda scope: sum((row[i] for i, row in enumerate(arg(scope))), NIL)
 
 
 @rule(lang.Det)
 def _determinant(node: lang.Det) -> Compiled:
-    arg = _rows(node.arg)
+    arg = rows_of(node.arg)
     return lambda scope: linear.determinant(arg(scope), scope.run.budget)
 
 
 @rule(lang.Rank)
 def _rank(node: lang.Rank) -> Compiled:
-    arg = _rows(node.arg)
+    arg = rows_of(node.arg)
     return lambda scope: Q(linear.rank(arg(scope), scope.run.budget))
 
 
@@ -447,98 +341,3 @@ def _norm(node: lang.Norm) -> Compiled:
         return sum(sizes, NIL) if kind == "1" else scalars.largest(sizes)
 
     return norm
-
-
-@rule(lang.Cases)
-def _cases(node: lang.Cases) -> Compiled:
-    branches = [(compiled(value), compiled(guard)) for value, guard in node.args]
-
-    def cases(scope: Scope) -> Value:
-        for value, guard in branches:
-            truth = guard(scope)
-            if truth == YES:
-                return value(scope)
-            if truth != NO:
-                raise Unsure("it is not clear which case applies")
-        raise Undefined("no case applies")
-
-    return cases
-
-
-@rule(lang.Call)
-def _call(node: lang.Call) -> Compiled:
-    definition = node.definition
-    if any(isinstance(p, lang.Index) or p.random for p in definition.parameters) or any(
-        argument.random for argument in node.arguments
-    ):
-        return compiled(node.unfolded)
-    body, keys = compiled(definition.body), [slot(p) for p in definition.parameters]
-    if not keys:
-        return body
-
-    def call(values: Any, scope: Scope) -> Value:
-        scope.run.budget.spend(10)
-        return body(scope.bind(dict(zip(keys, values, strict=True))))
-
-    if node.entrywise:
-        return _entrywise(node.arguments, call)
-    args = [compiled(argument) for argument in node.arguments]
-    return lambda scope: call([arg(scope) for arg in args], scope)
-
-
-def function_slot(node: lang.Unknown) -> str:
-    return f"{node.name}#{[hash(argument.shape) for argument in node.arguments]}"
-
-
-@lru_cache(maxsize=64)
-def function_terms(count: int) -> list[tuple[int, ...]]:
-    """The monomials of the polynomial that stands for an unknown function of `count` entries."""
-    places = range(count)
-    pairs = combinations_with_replacement(places, 2) if count < 9 else ((k, k) for k in places)
-    return [(), *((k,) for k in places), *pairs, *((k,) * n for n in (3, 4) for k in places)]
-
-
-@rule(lang.Unknown)
-def _unknown(node: lang.Unknown) -> Compiled:
-    key, args = function_slot(node), [compiled(argument) for argument in node.arguments]
-
-    def unknown(scope: Scope) -> Scalar:
-        flat = [entry for arg in args for entry in entries(arg(scope))]
-        terms = function_terms(len(flat))
-        scope.run.budget.spend(4 * len(terms))
-        total = NIL
-        for (weight,), term in zip(scope[key], terms, strict=True):
-            if weight:
-                total = total + reduce(mul, [flat[k] for k in term], weight)
-        return total
-
-    return unknown
-
-
-@rule(lang.Derivative)
-def _derivative(node: lang.Derivative) -> Compiled:
-    body, at, key = compiled(node.body), compiled(node.at), slot(node.variable)
-    position = [whole(place) for place in node.position]
-    single = bool(position) or node.variable.is_scalar
-    weight = sum(1 for _ in node.body.walk())
-
-    def derivative(scope: Scope) -> Value:
-        point = at(scope)
-        flat, level = entries(point), next_level()
-        moving: Any = range(len(flat))
-        if position:
-            rows = as_rows(point)
-            i = _place(position[0](scope), len(rows))
-            j = _place(position[1](scope), len(rows[0])) if len(position) > 1 else 0
-            moving = [i * len(rows[0]) + j]
-        scope.run.budget.spend(weight * (10 + len(flat)) * (1 + len(moving)))
-        for k in moving:
-            flat[k] = Dual(flat[k], {k: UNIT}, level)
-        value = body(scope.bind({key: shaped_like(point, flat)}))
-        if single:
-            return each(lambda x: slope_of(x, level, moving[0]), value)
-        if type(value) is not list:
-            return shaped_like(point, [slope_of(value, level, k) for k in moving])
-        return [[slope_of(x, level, k) for k in moving] for (x,) in value]
-
-    return derivative

@@ -10,9 +10,9 @@ from typing import Any
 
 from derivations import language as lang
 from derivations.evaluate.chance import defined
+from derivations.evaluate.compiler import compiled
 from derivations.evaluate.counterexample import Counterexample
 from derivations.evaluate.explain import explain
-from derivations.evaluate.expressions import compiled
 from derivations.evaluate.problem import UNDEFINED, Problem, contents
 from derivations.evaluate.relations import SEMIDEFINITE
 from derivations.evaluate.scope import (
@@ -92,7 +92,7 @@ def evaluate(node: lang.Node, values: Mapping[Any, Any] | None = None) -> Any:
             if isinstance(node, Formula):
                 if value in (YES, NO) or not scope.run.blurred or precision == PRECISIONS[-1]:
                     return True if value >= LIKELY else False if value == NO else None
-            elif precision == PRECISIONS[-1] or is_sharp(value):
+            elif is_sharp(value, last_try=precision == PRECISIONS[-1]):
                 return exported(value, node.shape)
         except Unsure as doubt:
             failure = doubt
@@ -141,6 +141,7 @@ def _instances(search: Search, effort: Effort) -> Iterator[Instance]:
             (search.degenerate(), 100_000),
             (search.varied(100), 900_000 if search.problem.optimises else 450_000),
             (search.sharpened(10), 250_000),
+            (search.structured(70), 150_000),
             (search.larger(), 500_000),
             (search.descended(2, 50), 200_000),
         ]

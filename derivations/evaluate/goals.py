@@ -10,9 +10,9 @@ from typing import NamedTuple
 from derivations import language as lang
 from derivations.evaluate import linear
 from derivations.evaluate.chance import moment_equations, surely
+from derivations.evaluate.compiler import compiled, filled, span
 from derivations.evaluate.convex import Point
 from derivations.evaluate.draws import POOLS, Draws
-from derivations.evaluate.expressions import compiled, filled, span
 from derivations.evaluate.programs import program_of, zeros
 from derivations.evaluate.reals import HALF, NIL, UNIT, Q
 from derivations.evaluate.relations import SEMIDEFINITE, gap, is_atom, opened, operator_of
@@ -158,8 +158,9 @@ def some_minimiser(node: lang.Optimum, scope: Scope, rng: Random) -> tuple[Point
         best = program.solve()
     if best is None:
         raise Unsure("no minimiser was found")
-    if not node.unique and rng.random() < 0.6 and (other := next(program.others(best), None)):
-        best = [(a + b) * HALF for a, b in zip(best, other, strict=True)]
+    if not node.unique and rng.random() < 0.8 and (other := next(program.others(best), None)):
+        share = rng.choice((HALF, UNIT))
+        best = [a + share * (b - a) for a, b in zip(best, other, strict=True)]
     return best[: program.ring.size], pressed
 
 

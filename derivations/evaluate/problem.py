@@ -17,14 +17,9 @@ from derivations.evaluate.chance import (
     failing_scope,
     surely,
 )
+from derivations.evaluate.compiler import compiled, filled, whole
 from derivations.evaluate.draws import POOLS, Draws
-from derivations.evaluate.expressions import (
-    compiled,
-    filled,
-    function_slot,
-    function_terms,
-    whole,
-)
+from derivations.evaluate.functions import function_slot, function_terms
 from derivations.evaluate.implicit import degree, solved_for
 from derivations.evaluate.reals import NIL
 from derivations.evaluate.scope import (

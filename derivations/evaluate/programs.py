@@ -7,8 +7,8 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from derivations import language as lang
+from derivations.evaluate.compiler import compiled, filled, span
 from derivations.evaluate.convex import Point, Program, same_minimisers
-from derivations.evaluate.expressions import compiled, filled, span
 from derivations.evaluate.polynomials import Ring, indeterminates
 from derivations.evaluate.reals import UNIT, is_zero
 from derivations.evaluate.relations import SIGNS, gap, opened

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from derivations import language as lang
 from derivations.evaluate import linear
-from derivations.evaluate.expressions import compiled, rule
+from derivations.evaluate.compiler import compiled, rule
 from derivations.evaluate.reals import Interval, Q, sign_of
 from derivations.evaluate.scope import (
     LIKELY,

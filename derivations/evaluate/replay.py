@@ -7,8 +7,8 @@ from fractions import Fraction
 
 from derivations import language as lang
 from derivations.evaluate.chance import failing_scope
+from derivations.evaluate.compiler import compiled
 from derivations.evaluate.counterexample import Counterexample
-from derivations.evaluate.expressions import compiled
 from derivations.evaluate.problem import Problem
 from derivations.evaluate.reals import approximate, reciprocal
 from derivations.evaluate.scope import LIKELY, NO, Budget, NoValue, OutOfSteps, entries

@@ -132,6 +132,12 @@ def shaped_like(model: Value, flat: list[Scalar]) -> Value:
     return [flat[start : start + width] for start in range(0, len(flat), width)]
 
 
+def with_entry(value: Value, place: int, x: Scalar) -> Value:
+    flat = entries(value)
+    flat[place] = x
+    return shaped_like(value, flat)
+
+
 def each(function: Callable[[Scalar], Scalar], value: Value) -> Value:
     if type(value) is list:
         return [[function(entry) for entry in row] for row in value]

@@ -205,6 +205,15 @@ class Search:
         chosen = (self.rng.choice(wishes) if wishes and k % 2 else () for k in range(count))
         return self._tries(styles, chosen)
 
+    def structured(self, count: int) -> Iterator[Instance]:
+        """Structured arrays of middle size, kept only where they meet the givens with ease."""
+        sizes = len(self.problem.sizes)
+        for _ in range(count if sizes and self.problem.keys else 0):
+            numbers = self.rng.choices((3, 4, 4, 4, 5), k=sizes)
+            if self.allows(numbers):
+                instance = self.attempt(self.sizes(numbers), "shaped", steps=3000)
+                yield instance._replace(truth=max(instance.truth, UNFIT))
+
     def sharpened(self, count: int) -> Iterator[Instance]:
         """Instances that agreed, with an entry moved to a tie, a boundary or a tight point."""
         starts = list(self.agreed.values())

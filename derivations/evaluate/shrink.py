@@ -21,6 +21,7 @@ from derivations.evaluate.scope import (
     entries,
     shaped_like,
     slot,
+    with_entry,
 )
 from derivations.evaluate.search import Instance, Search
 
@@ -51,7 +52,9 @@ class Shrinker:
         self.wishes = [*wishes, *wishes, []]
 
     def total(self, values: Values) -> int:
-        return sum(cost(x) for key in self.problem.keys for x in entries(values[key]))
+        flat = [x for key in self.problem.keys for x in entries(values[key])]
+        self.search.steps -= 2 * len(flat)
+        return sum(map(cost, flat))
 
     def numbers(self) -> list[int]:
         return [self.best.values[slot(size)] for size in self.problem.sizes]
@@ -160,17 +163,29 @@ class Shrinker:
             corner = [[Q(i == j) for j in range(len(rows[0]))] for i in range(len(rows))]
             wholes = (corner, each(lambda x: UNIT, value), each(lambda x: Q(round(x)), value))
             any(self._try(key, whole) for whole in wholes)
+        for keep in (1, 2, 3) if count > 16 else ():
+            # A fixed size cannot shrink, but most entries can be zero.
+            rows = as_rows(self.best.values[key])
+            self._try(
+                key,
+                [
+                    [x if max(i, j) < keep else NIL for j, x in enumerate(row)]
+                    for i, row in enumerate(rows)
+                ],
+            )
         for place in range(count):
+            self.search.steps -= count
+            if self.search.steps <= 0:
+                return
             value = self.best.values[key]
             x = entries(value)[place]
-            any(self._try(key, _with_entry(value, place, y)) for y in simpler(x))
+            any(self._try(key, _with_mirrored_entry(value, place, y)) for y in simpler(x))
 
 
-def _with_entry(value: Value, place: int, x: Scalar) -> Value:
+def _with_mirrored_entry(value: Value, place: int, x: Scalar) -> Value:
     """A symmetric matrix stays symmetric."""
-    flat, rows = entries(value), as_rows(value)
-    flat[place] = x
-    if rows == linear.transpose(rows):
-        i, j = divmod(place, len(rows))
-        flat[j * len(rows) + i] = x
-    return shaped_like(value, flat)
+    rows, changed = as_rows(value), with_entry(value, place, x)
+    if rows != linear.transpose(rows):
+        return changed
+    i, j = divmod(place, len(rows))
+    return with_entry(changed, j * len(rows) + i, x)

@@ -34,10 +34,10 @@ def _exported_number(x: Scalar) -> Any:
     return mp.make_mpf(libmp.mpf_shift(libmp.mpf_add(*ends, x.precision), -1))
 
 
-def is_sharp(value: Value) -> bool:
-    """Whether every entry is known to some 30 digits."""
+def is_sharp(value: Value, *, last_try: bool) -> bool:
+    """Whether every entry is known to 30 digits or, on the last try, is all but zero."""
     rough = (x for x in entries(value) if type(x) is not Q)
-    return all(x.high - x.low <= abs(x.low) / 10**30 for x in rough)
+    return all(x.high - x.low <= abs(x.low) / 10**30 or (last_try and x.narrow) for x in rough)
 
 
 def _number(x: Any, name: str) -> Scalar:

@@ -63,6 +63,11 @@ def test_precision_rises_to_meet_cancellation():
     assert mpmath.almosteq(tiny / mpmath.exp(-1000), 1)
 
 
+def test_a_value_lost_to_cancellation_is_refused():
+    with pytest.raises(EvaluationError, match="precisely"):
+        evaluate(exp(t) + 1 - exp(t / 2) ** 2, {t: 10**5})
+
+
 def test_roots_stay_exact_where_they_can():
     assert evaluate(Norm(x) * Norm(2 * x), {x: [1, 1]}) == 4
     assert evaluate(sqrt(8) - 2 * sqrt(2)) == 0
