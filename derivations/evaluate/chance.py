@@ -15,10 +15,11 @@ from itertools import combinations, product
 from math import prod
 
 from derivations import language as lang
-from derivations.evaluate import linear, scalars
+from derivations.evaluate import linear
 from derivations.evaluate.compiler import compiled, filled, fitted, rule
-from derivations.evaluate.polynomials import Monomial, Poly, Ring
-from derivations.evaluate.reals import HALF, NIL, UNIT, Q, pi, rational_root, reciprocal
+from derivations.evaluate.gaussian import gaussian_mean
+from derivations.evaluate.polynomials import Poly, Ring
+from derivations.evaluate.reals import NIL, UNIT, Q, rational_root
 from derivations.evaluate.relations import all_zero, conjunction
 from derivations.evaluate.scope import (
     NO,
@@ -84,50 +85,13 @@ class Space:
         return total
 
     def _integrate(self, x: Scalar, ring: Ring, run: Run) -> Scalar:
+        if self.moments is None:
+            return gaussian_mean(x, ring, self.variances, run)
         terms = ring.terms(x)
-        run.budget.spend(4 * len(terms))
-        return sum((c * self._moment(monomial, ring, run) for monomial, c in terms.items()), NIL)
-
-    def _moment(self, monomial: Monomial, ring: Ring, run: Run) -> Scalar:
-        if not monomial:
-            return UNIT
-        if self.moments is not None:
-            if len(monomial) > 2 or monomial[-1] >= ring.size:
-                raise Unsure("only two moments are known")
-            return self.moments[monomial[0]][monomial[1]] if len(monomial) == 2 else NIL
-        if monomial[-1] >= ring.size:
-            return self._moment_with_atoms(monomial, ring, run)
-        result = UNIT
-        for k in dict.fromkeys(monomial):
-            power = monomial.count(k)
-            if power % 2:
-                return NIL
-            result = result * self.variances[k] ** (power // 2) * prod(range(1, power, 2))
-        return result
-
-    def _moment_with_atoms(self, monomial: Monomial, ring: Ring, run: Run) -> Scalar:
-        sources = [k for k in monomial if k < ring.size]
-        atoms = [ring.atoms[k] for k in monomial[len(sources) :]]
-        if all(atom.name == "exp" for atom in atoms):
-            # E[p(z) exp(aᵀz)] = exp(aᵀΣa / 2) E[p(z + Σa)].
-            slopes = self._linear_form(sum((atom.args[0] for atom in atoms), NIL), ring)
-            shifts = [a * v for a, v in zip(slopes, self.variances, strict=True)]
-            shifted = prod((ring.variable(k) + shifts[k] for k in sources), start=UNIT)
-            growth = scalars.apply("exp", HALF * linear.dot(slopes, shifts), run)
-            return growth * self._integrate(shifted, ring, run)
-        if not sources and len(atoms) == 1 and atoms[0].name == "max" and len(atoms[0].args) == 2:
-            # For centred a and b, E max(a, b) = sd(a - b) / √(2π).
-            first, second = (self._linear_form(arg, ring) for arg in atoms[0].args)
-            spread = [(a - b) * (a - b) for a, b in zip(first, second, strict=True)]
-            ratio = linear.dot(spread, self.variances) * HALF * reciprocal(pi(run.precision))
-            return scalars.apply("sqrt", ratio, run)
-        raise Unsure("a Gaussian expectation has no closed form that is known here")
-
-    def _linear_form(self, x: Scalar, ring: Ring) -> list[Scalar]:
-        terms = ring.terms(x)
-        if any(len(monomial) != 1 or monomial[0] >= ring.size for monomial in terms):
-            raise Unsure("a Gaussian expectation has no closed form that is known here")
-        return [terms.get((k,), NIL) for k in range(ring.size)]
+        if any(len(m) > 2 or (m and m[-1] >= ring.size) for m in terms):
+            raise Unsure("only two moments are known")
+        pairs = (c * self.moments[m[0]][m[1]] for m, c in terms.items() if len(m) == 2)
+        return sum(pairs, terms.get((), NIL))
 
     def realisations(self, scope: Scope) -> Iterator[Scope]:
         """Each outcome, with the Gaussian sources at the instance's draw."""

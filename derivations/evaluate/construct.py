@@ -12,7 +12,7 @@ from random import Random
 
 from derivations import language as lang
 from derivations.evaluate import linear
-from derivations.evaluate.chance import COVARIANCE
+from derivations.evaluate.chance import COVARIANCE, MEAN
 from derivations.evaluate.compiler import compiled
 from derivations.evaluate.draws import Draws
 from derivations.evaluate.equations import is_solvable, numerator, solution, stops
@@ -44,6 +44,8 @@ _PROMISE = {
     "optimum": {"solve": 0.6, "redraw": 0.3},
     "": {"redraw": 0.6, "shape": 0.5, "flip": 0.4},
 }
+#: A given about moments is linear in the moments themselves.
+_EASE = {MEAN: 0.15, COVARIANCE: 0.3}
 _FACTORS = tuple(map(Q, ("1/10", "1/100", "10", "-1", "1/1000", "100")))
 #: How many moves to try, where more would rarely help.
 _PATIENCE = {"!=": 3, "optimum": 3, "": 5}
@@ -139,7 +141,12 @@ class Builder:
         if kind == "optimum" and (change := self._optimise(goal, kept, values, draws, frozen)):
             yield [0, 0], change
         options = [
-            (self.record.setdefault((goal.formula, move, key), [0, 0]), promise, move, key)
+            (
+                self.record.setdefault((goal.formula, move, key), [0, 0]),
+                promise + _EASE.get(key, 0),
+                move,
+                key,
+            )
             for move, promise in _PROMISE[kind].items()
             for key in keys
         ]

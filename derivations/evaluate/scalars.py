@@ -27,7 +27,6 @@ from derivations.evaluate.scope import Run, Scalar, Undefined, Unsure
 
 #: The longest exact number, in bits.
 LONGEST = 1 << 17
-_AT_ZERO = {"exp": UNIT, "cosh": UNIT, "cos": UNIT, "tanh": NIL, "sinh": NIL, "sin": NIL}
 
 
 def length_of(x: Scalar) -> int:
@@ -149,7 +148,7 @@ def apply(name: str, x: Scalar, run: Run) -> Scalar:
         if x == 1:
             return NIL
     elif is_zero(x):
-        return _AT_ZERO[name]
+        return UNIT if name in ("exp", "cosh", "cos") else NIL
     run.budget.spend(run.precision >> 1)
     return enclose(name, x, run.precision)
 

@@ -125,6 +125,11 @@ TRUE_CLAIMS = {
     "chi-square": (Eq(Covariance(norm2(eps)), 2 * m * sigma**4), [Normal(eps, 0, sigma**2 * Im)]),
     "lognormal": (Eq(Expect(exp(Z)), exp(mu + sigma**2 / 2)), [Normal(Z, mu, sigma**2)]),
     "half-normal": (Eq(Expect(abs(Z)), sigma * sqrt(2 / Pi())), [sigma > 0, Normal(Z, 0, sigma**2)]),
+    "rectified-square": (Eq(Expect(Max(Z, 0) ** 2), sigma**2 / 2), [Normal(Z, 0, sigma**2)]),
+    "white-entries": (
+        Eq(Covariance(Sum(eps[i], i)), m * sigma**2),
+        [ForAll(i, Eq(Covariance(eps[i]), sigma**2)),
+         ForAll(i, ForAll(other := Index("l", m), Implies(Ne(i, other), Eq(Covariance(eps[i], eps[other]), 0))))]),
     "independent": (Eq(Expect(Z**2 * U**2), Expect(Z**2) * Expect(U**2)), [Independent(Z, U)]),
     "uncorrelated": (
         Eq(Covariance(Z + U), Covariance(Z) + Covariance(U)), [Eq(Covariance(Z, U), 0)]),

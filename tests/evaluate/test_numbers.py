@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 import sympy
 
-from derivations.evaluate import evaluate, linear
+from derivations import language as lang
+from derivations.evaluate import check_instance, evaluate, linear
 from derivations.evaluate.reals import Q, blur, enclose, signed_root
 from derivations.evaluate.scope import Budget
 from derivations.language import Minimiser, UniqueMinimiser
-from tests.evaluate.cases import X, lam, lasso, v, w, y
+from tests.evaluate.cases import X, Z, lam, lasso, v, w, y
 
 
 def matrices(count, rng, square=False):
@@ -84,3 +85,20 @@ def test_lasso_verdicts_match_the_subgradient_conditions():
         if best and (len(best) > 1 or np.linalg.matrix_rank(design) == 2):
             assert evaluate(UniqueMinimiser(lasso, w, v), best[0]) is (len(best) == 1)
     assert optimal > 20
+
+
+@pytest.mark.parametrize(
+    ("expr", "function"),
+    [
+        (Z**4, lambda z: z**4),
+        (Z**2 * lang.exp(-Z / 2), lambda z: z**2 * mpmath.exp(-z / 2)),
+        (abs(Z) ** 3, lambda z: abs(z) ** 3),
+        (Z * lang.Max(Z, 0) * lang.Min(2 - Z, 1), lambda z: z * max(z, 0) * min(2 - z, 1)),
+        (lang.Max(-2 * Z, 0, Z - 1) ** 2, lambda z: max(-2 * z, 0, z - 1) ** 2),
+    ],
+)
+def test_gaussian_expectations_match_quadrature(expr, function):
+    found = check_instance(lang.Eq(lang.Expect(expr), -99), [lang.Normal(Z, 0.5, 3)], {})
+    ends = [-mpmath.inf, 0, 1, mpmath.inf]
+    wanted = mpmath.quad(lambda z: function(z) * mpmath.npdf(z, 0.5, mpmath.sqrt(3)), ends)
+    assert float(found.counterexample.sides[0]) == pytest.approx(float(wanted), rel=1e-9)
