@@ -12,6 +12,7 @@ class Link(NamedTuple):
     value: Any
     why: str
     using: Any = None
+    opaque: Any = ()
 
 
 equals, at_least, at_most, above, below = (partial(Link, op) for op in ("=", ">=", "<=", ">", "<"))

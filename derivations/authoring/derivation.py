@@ -17,8 +17,9 @@ from derivations.kernel import Proof, Unsupported
 from derivations.language import Eq, Expr, Formula, Rel
 from derivations.language.latex import to_latex
 from derivations.proving import judge
-from derivations.tactics import Context, logic, search, within_budget
+from derivations.tactics import Context, logic, within_budget
 from derivations.tactics.context import generalise_all
+from derivations.tactics.rewriting import abstracted, transitively
 from derivations.verdict import Result, Verdict
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ class Derivation:
 
     `using` is a statement made earlier, a result, or a list of these. With it, a step sees only
     those and the plain assumptions, which is quicker; without it, everything known so far.
+    `opaque` lists terms that the step holds for whatever they are, so they need not be expanded.
     """
 
     def __init__(self, given: Sequence[Formula] = ()) -> None:
@@ -63,26 +65,30 @@ class Derivation:
         return definition if len(definition.parameters) else call
 
     def step(
-        self, statement: Formula, why: str, using: Any = None, *, cases: Formula | None = None
+        self,
+        statement: Formula,
+        why: str,
+        using: Any = None,
+        *,
+        cases: Formula | None = None,
+        opaque: Any = (),
     ) -> Any:
         """State something that follows. `cases` is a condition on which to split the proof."""
-        return self._deduce(statement, why, using, Rule.DEDUCE, cases=cases)
+        return self._deduce(statement, why, using, Rule.DEDUCE, cases, opaque)
 
     def chain(self, start: Any, *links: Link, rule: Rule = Rule.REWRITE) -> Rel:
         """A calculation, from `equals`, `at_least` and so on. Returns how its two ends compare."""
         whole, left, made = Rel(overall(links), start, links[-1].value), start, []
         for link in links:
             statement = Rel(link.op, left, link.value)
-            made.append(self._deduce(statement, link.why, link.using, rule, continues=bool(made)))
+            made.append(
+                self._deduce(
+                    statement, link.why, link.using, rule, None, link.opaque, continues=bool(made)
+                )
+            )
             left = statement.rhs
         proofs = [self.level.known[statement] for statement in made]
-        context = self.level.narrowed(proofs)
-        joined = (
-            within_budget(context, lambda: context.arithmetic(whole, proofs))
-            if whole.op != "="
-            else None
-        )
-        self.level.learn(whole, joined or search(context, whole))
+        self.level.learn(whole, transitively(proofs))
         return whole
 
     def differentiate(self, objective: Expr, variable: Expr) -> Expr:
@@ -110,8 +116,12 @@ class Derivation:
         at: Mapping[Any, Any] | None = None,
         *,
         part: int | None = None,
+        stating: Formula | None = None,
     ) -> Any:
-        """Cite a result, or one `part` of it, with other values `at` its variables."""
+        """Cite a result, or one `part` of it, with other values `at` its variables.
+
+        `stating` is the same thing in other words, to show in its place.
+        """
         checked = result.check()
         statement = lang.all_of(checked.statements) if part is None else checked.statements[part]
         statement = lang.substitute(statement, at or {})
@@ -119,8 +129,10 @@ class Derivation:
         def derive() -> Proof:
             proof = self._recalled(result, at or {})
             single = part is None or len(checked.statements) == 1
-            return proof if single else kernel.conjunct(proof, part or 0)
+            proof = proof if single else kernel.conjunct(proof, part or 0)
+            return proof if stating is None else self.level.context.arithmetic(stating, [proof])
 
+        statement = statement if stating is None else stating
         return self._make(statement, why, Rule.RECALL, derive, cites=self._cite([result]))
 
     def axiom(self, name: str, *arguments: Any, why: str) -> Any:
@@ -205,11 +217,11 @@ class Derivation:
             statement, why, Rule.DISCHARGE, derive, substeps=(*inner.steps,)
         )
 
-    def conclude(self, statement: Formula, why: str, using: Any = None) -> Any:
+    def conclude(self, statement: Formula, why: str, using: Any = None, *, opaque: Any = ()) -> Any:
         """A step that is also part of what the result states."""
         if self.level is not self._outermost:
             raise ValueError("conclude outside any supposition")
-        self.conclusions.append(self._deduce(statement, why, using, Rule.CONCLUDE))
+        self.conclusions.append(self._deduce(statement, why, using, Rule.CONCLUDE, None, opaque))
         return statement
 
     def test(self, statement: Formula, why: str, *, sizes_up_to: int | None = None) -> Any:
@@ -270,17 +282,16 @@ class Derivation:
         using: Any,
         rule: Rule,
         cases: Formula | None = None,
+        opaque: Any = (),
         **details: Any,
     ) -> Any:
         statement = lang.as_formula(statement)
 
+        def tactic(context: Context, goal: Formula) -> Proof | None:
+            return context.prove(goal) if cases is None else logic.by_cases(context, goal, cases)
+
         def derive() -> Proof | None:
-            context = self._view(using)
-            return (
-                search(context, statement)
-                if cases is None
-                else logic.by_cases(context, statement, cases)
-            )
+            return abstracted(self._view(using), statement, _listed(opaque), tactic)
 
         return self._make(statement, why, rule, derive, cites=self._cite(using), **details)
 

@@ -15,6 +15,7 @@ from derivations.catalog import (
     penalties,
     ridge,
     ridge_effects,
+    soft_threshold,
 )
 
 
@@ -63,6 +64,7 @@ CHAPTERS = (
     _chapter(
         "Lasso",
         "A penalty on the sizes of the weights sets some of them to exactly zero.",
+        soft_threshold,
         lasso,
         lasso_optimality,
     ),

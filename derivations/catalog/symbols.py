@@ -2,9 +2,14 @@
 
 from derivations.language import (
     Definition,
+    Eq,
+    Expr,
+    Formula,
     Identity,
+    Implies,
     Index,
     Max,
+    Ne,
     Size,
     Var,
     norm1,
@@ -30,3 +35,9 @@ rss = norm2(y - X @ w)
 ridge_objective = rss + lam * norm2(w)
 lasso_objective = rss / 2 + lam * norm1(w)
 elastic_net_objective = rss / (2 * m) + lam * (alpha * norm1(w) + (1 - alpha) / 2 * norm2(w))
+
+
+def subgradient_conditions(slope: Expr, point: Expr, weight: Expr) -> Formula:
+    """`slope` is that of a line which touches weight·|x| from below at `point`."""
+    away = Implies(Ne(point, 0), Eq(slope, weight * sign(point)))
+    return away & Implies(Eq(point, 0), abs(slope) <= weight)

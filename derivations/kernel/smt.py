@@ -11,13 +11,13 @@ from fractions import Fraction
 from functools import lru_cache
 
 from derivations import language as lang
-from derivations.kernel.atoms import Atom, Poly, Rational, frozen
+from derivations.kernel.atoms import Atom, Poly, Rational, Unsupported, frozen
 from derivations.kernel.indices import value_of
 from derivations.kernel.lowering import Setting, is_zero, lower
 from derivations.kernel.polynomials import (
     evidently_nonnegative,
     evidently_positive,
-    fraction,
+    factorise,
     primitive,
     subtract,
 )
@@ -99,20 +99,21 @@ class _Query:
         if shape != lang.SCALAR:
             equal = self.declare((frozen(primitive(gap)[1]), shape), "Bool")
             return equal if relation.op == "=" else f"(not {equal})"
-        for side, true_for in ((1, (">", ">=", "!=")), (-1, ("<", "<=", "!="))):
-            if all(
-                c * side > 0 and all(evidently_positive(a) for a, _ in t) for t, c in gap.items()
-            ):
-                return "true" if relation.op in true_for else "false"
         # No division reaches z3: a/b has the sign of a·b, since a side condition makes b non-zero.
-        top, bottom = fraction(gap)
-        factors = [self.polynomial(top)]
-        for factor, exponent in bottom:
-            if not evidently_positive(factor):
+        number, factors = factorise(gap)
+        if not number:
+            raise Unsupported("the two sides cancel only once common factors are taken out")
+        parts = []
+        for factor, exponent in factors:
+            if exponent < 0 and not evidently_positive(factor):
                 self.laws.append(f"(distinct {self.atom(factor)} 0.0)")
-                if exponent % 2 and relation.op not in ("=", "!="):
-                    factors.append(self.atom(factor))
-        return f"({_COMPARISONS[relation.op]} {_product(factors)} 0.0)"
+                exponent = exponent % 2 if relation.op not in ("=", "!=") else 0
+            if exponent and not evidently_positive(factor):
+                parts.append(self.power(factor, exponent))
+        op = relation.op if number > 0 else relation.op.translate(str.maketrans("<>", "><"))
+        if not parts:
+            return "true" if op in (">", ">=", "!=") else "false"
+        return f"({_COMPARISONS[op]} {_product(parts)} 0.0)"
 
     def polynomial(self, poly: Poly) -> str:
         terms = (
@@ -159,7 +160,8 @@ class _Query:
                 rest = f"(ite (< {inner} 0.0) (= {x} (- 1.0)) (= {x} 0.0))"
                 self.laws.append(f"(ite (> {inner} 0.0) (= {x} 1.0) {rest})")
             case "delta":
-                self.laws.append(f"(ite (= {forms[0]} 0.0) (= {x} 1.0) (= {x} 0.0))")
+                apart = f"(and (or (>= {forms[0]} 1.0) (<= {forms[0]} (- 1.0))) (= {x} 0.0))"
+                self.laws.append(f"(ite (= {forms[0]} 0.0) (= {x} 1.0) {apart})")
             case "step":
                 below = f"(and (<= {forms[0]} (- 1.0)) (= {x} 0.0))"
                 self.laws.append(f"(ite (>= {forms[0]} 0.0) (= {x} 1.0) {below})")

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import combinations
 
 from derivations import kernel
 from derivations import language as lang
 from derivations.kernel import Proof
 from derivations.kernel.atoms import Atom
 from derivations.language import FALSE, Expr, Formula, Rel
-from derivations.tactics.context import Context, attempt
+from derivations.tactics.context import Context, attempt, subterms
 from derivations.tactics.equations import reduced
 from derivations.tactics.logic import negation
 from derivations.tactics.reify import Reifier
@@ -23,6 +24,7 @@ from derivations.tactics.scalars import (
 )
 from derivations.tactics.squares import (
     Square,
+    cauchy_schwarz,
     definite_forms,
     hidden_square,
     norm_square,
@@ -120,6 +122,15 @@ def _universals(problem: Problem) -> Iterator[Proof]:
                 yield instance
 
 
+def _between_norms(problem: Problem) -> None:
+    """Cauchy–Schwarz, for each two vectors whose norms are in the goal."""
+    norms = (part for part in subterms(problem.goal) if isinstance(part, lang.Norm))
+    vectors = dict.fromkeys(norm.arg for norm in norms if norm.kind == "2")
+    for first, second in combinations(vectors, 2):
+        if first.shape == second.shape and first.shape[1] == lang.ONE and not first.is_scalar:
+            problem.facts.append(cauchy_schwarz(problem.context, first, second))
+
+
 def _in_normal_form(problem: Problem) -> None:
     context = problem.context
     problem.reduce()
@@ -132,7 +143,7 @@ def _in_normal_form(problem: Problem) -> None:
 
 
 #: Each adds facts to a problem; z3 is asked after each, cheapest first.
-STAGES: list[Callable[[Problem], None]] = [_as_written, _in_normal_form]
+STAGES: list[Callable[[Problem], None]] = [_as_written, _in_normal_form, _between_norms]
 
 
 def prepared(context: Context, goal: Formula) -> Iterator[Problem]:

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from derivations import kernel
 from derivations import language as lang
 from derivations.kernel import Proof
-from derivations.language import Expr, Optimum, substitute
+from derivations.language import Eq, Expr, Formula, Optimum, substitute
 from derivations.tactics.context import Context, attempt, generalise_all, subterms
+from derivations.tactics.scalars import relevant, unknowns, usable_facts
 from derivations.tactics.squares import (
     Square,
     as_weighted_square,
@@ -17,16 +18,76 @@ from derivations.tactics.squares import (
 )
 
 
-def by_growth(context: Context, goal: Optimum) -> Proof:
-    """Step from the point by any h: the objective grows by the squares of what h changes."""
+def by_known_comparison(context: Context, goal: Optimum) -> Proof | None:
+    """Use a known statement about all rivals, such as J(u) − J(v) ≥ ‖u − v‖²."""
+    feasible, rivals, beats = _opened(context, goal)
+    for formula, fact in reversed(context.of_kind(lang.ForAll)):
+        if isinstance(formula.variable, lang.Var) and not context.of_kind(Optimum):
+            if instance := attempt(context.at, fact, *rivals):
+                if proof := context.knowing(instance).prove(beats):
+                    return _closed(context, goal, feasible, generalise_all(rivals, proof))
+    return None
+
+
+def by_known_optimum(context: Context, goal: Optimum) -> Proof | None:
+    """Carry an optimum over to an equal point, or to a scaled or shifted objective."""
+    for known, fact in reversed(context.of_kind(Optimum)):
+        shapes = [[variable.shape for variable in each.variables] for each in (known, goal)]
+        if shapes[0] == shapes[1] and known.unique >= goal.unique:
+            if proof := attempt(_carried, context, fact, goal):
+                return proof
+    return None
+
+
+def _carried(context: Context, fact: Proof, goal: Optimum) -> Proof:
+    for position, wanted in enumerate(goal.point):
+        objective, variables, point, constraint = fact.conclusion.args
+        if point[position] != wanted:
+            hole = lang.Var("#point", *wanted.shape)
+            holed = [*point[:position], hole, *point[position + 1 :]]
+            template = type(fact.conclusion)(objective, variables, holed, constraint)
+            fact = kernel.rewrite(template, hole, context.need(Eq(point[position], wanted)), fact)
+    if lang.alike(fact.conclusion, goal):
+        return fact
+    feasible, rivals, beats = _opened(context, goal)
+    known = kernel.unfold(fact)
+    known = kernel.conjunct(known, 1) if isinstance(known.conclusion, lang.And) else known
+    instance = context.at(known, *rivals)
+    if feasible is None and not isinstance(instance.conclusion, lang.Implies):
+        proof = context.arithmetic(beats, [instance, *_signs(context, beats)])
+    else:
+        proof = context.knowing(instance).need(beats, thorough=False)
+    return _closed(context, goal, feasible, generalise_all(rivals, proof))
+
+
+def _signs(context: Context, goal: Formula) -> list[Proof]:
+    """The facts about single quantities, such as σ > 0, that may fix the sign of a scale."""
+    facts = relevant(context, goal, usable_facts(context, goal), hops=1)
+    return [fact for fact in facts if len(unknowns(context, fact.conclusion)) == 1]
+
+
+def _opened(context: Context, goal: Optimum) -> tuple[Formula | None, list[lang.Var], Formula]:
+    """That the point is feasible, new rivals, and that the point beats them."""
     meaning = goal.meaning()
     feasible, beats = meaning.args if isinstance(meaning, lang.And) else (None, meaning)
     rivals: list[lang.Var] = []
+    for variable in goal.variables:
+        rivals.append(context.fresh(variable, goal, *rivals))
+        beats = substitute(beats.args[1], {beats.args[0]: rivals[-1]})
+    return feasible, rivals, beats
+
+
+def _closed(context: Context, goal: Optimum, feasible: Formula | None, beats: Proof) -> Proof:
+    whole = beats if feasible is None else kernel.conjoin(context.need(feasible), beats)
+    return kernel.fold(goal, whole)
+
+
+def by_growth(context: Context, goal: Optimum) -> Proof:
+    """Step from the point by any h: the objective grows by the squares of what h changes."""
+    feasible, rivals, beats = _opened(context, goal)
     steps: list[lang.Var] = []
     for variable in goal.variables:
-        rivals.append(context.fresh(variable, goal, *rivals, *steps))
         steps.append(context.fresh(variable.renamed("h"), goal, *rivals, *steps))
-        beats = substitute(beats.args[1], {beats.args[0]: rivals[-1]})
     moved = [point + step for point, step in zip(goal.point, steps, strict=True)]
     squares = list(_changes(context, goal, moved))
     inner = context.knowing(*(square.nonnegative for square in squares))
@@ -36,9 +97,7 @@ def by_growth(context: Context, goal: Optimum) -> Proof:
     for rival, point in zip(rivals, goal.point, strict=True):
         proof = kernel.instantiate(proof, rival - point)
     proof = generalise_all(rivals, context.arithmetic(beats, [proof]))
-    return kernel.fold(
-        goal, proof if feasible is None else kernel.conjoin(context.need(feasible), proof)
-    )
+    return _closed(context, goal, feasible, proof)
 
 
 def _changes(context: Context, goal: Optimum, moved: list[Expr]) -> Iterator[Square]:

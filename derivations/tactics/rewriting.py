@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from derivations import kernel
 from derivations import language as lang
 from derivations.kernel import Proof
 from derivations.language import Eq, Expr, Formula, Rel, Var, substitute
-from derivations.tactics.context import Context, attempt
+from derivations.tactics.context import Context, Tactic, attempt
 
 
 def reversed_equation(context: Context, equality: Proof) -> Proof:
@@ -51,6 +52,42 @@ def prove_rewritten(
         return None
     inner = (within or context).need(substitute(template, {hole: value}))
     return kernel.rewrite(template, hole, reversed_equation(context, equality), inner)
+
+
+def transitively(links: Sequence[Proof]) -> Proof:
+    """From a R b, b R c and so on, how the first and the last compare."""
+    proof = links[0]
+    for link in links[1:]:
+        (before, first, middle), (after, _, last) = proof.conclusion.args, link.conclusion.args
+        a, b, c = (Var(f"#link{k}", *first.shape) for k in range(3))
+        if str(after) == "=":
+            proof = kernel.rewrite(Rel(before, first, a), a, link, proof)
+        else:
+            op = before if str(before) in ("<", ">") else after
+            law = kernel.arithmetic(
+                lang.Implies(Rel(before, a, b) & Rel(after, b, c), Rel(op, a, c))
+            )
+            law = kernel.specialise(law, {a: first, b: middle, c: last})
+            proof = kernel.detach(law, kernel.conjoin(proof, link))
+    return proof
+
+
+def abstracted(
+    context: Context, goal: Formula, terms: Sequence[Expr], derive: Tactic
+) -> Proof | None:
+    """Prove the goal for any values in place of `terms`, so that they are never multiplied out."""
+    if not terms:
+        return derive(context, goal)
+    values = {Var(f"#any{k}", *term.shape): term for k, term in enumerate(terms)}
+
+    def general(formula: Formula) -> Formula:
+        for hole, term in values.items():
+            formula = with_hole(formula, term, hole)
+        return formula
+
+    inner = Context(context.effort).assuming(*map(general, context.facts))
+    proof = derive(inner, general(goal))
+    return proof and context.close(kernel.specialise(proof, values))
 
 
 def by_substitution(context: Context, goal: Formula) -> Proof | None:

@@ -47,7 +47,7 @@ def _prove(context: Context, goal: Formula, thorough: bool) -> Proof | None:
 
 
 def _is_structural(goal: Formula) -> bool:
-    return isinstance(goal, lang.And | lang.Implies | lang.ForAll | lang.Iff)
+    return isinstance(goal, lang.And | lang.Implies | lang.ForAll | lang.Iff | lang.SameOptima)
 
 
 def _tactics(goal: Formula, thorough: bool) -> tuple[list[Tactic], list[Tactic]]:
@@ -68,11 +68,7 @@ def _tactics(goal: Formula, thorough: bool) -> tuple[list[Tactic], list[Tactic]]
     if isinstance(goal, lang.Invertible):
         return [matrices.by_definiteness, arithmetic], [matrices.by_null_space]
     if isinstance(goal, lang.Optimum):
-        # With a single scalar unknown, z3 compares the two values directly.
-        return [], [introduce, optima.by_growth] if _is_simple(goal) else [
-            optima.by_growth,
-            introduce,
-        ]
+        return [optima.by_known_optimum], _optimum_tactics(goal, introduce)
     if isinstance(goal, lang.Or | lang.Not):
         return [arithmetic], [lemmas.by_lemmas, logic.by_contradiction]
     if not scalars.is_comparison(goal):
@@ -88,8 +84,11 @@ def _tactics(goal: Formula, thorough: bool) -> tuple[list[Tactic], list[Tactic]]
     return [arithmetic], costly + ([logic.by_contradiction] if goal.op in ("<", ">", "!=") else [])
 
 
-def _is_simple(goal: lang.Optimum) -> bool:
-    return len(goal.variables) == 1 and goal.variables[0].is_scalar
+def _optimum_tactics(goal: lang.Optimum, introduce: Tactic) -> list[Tactic]:
+    # With one scalar unknown z3 can compare the two values as they are.
+    direct = len(goal.variables) == 1 and goal.variables[0].is_scalar
+    ways = [introduce, optima.by_growth] if direct else [optima.by_growth, introduce]
+    return [optima.by_known_comparison, *ways]
 
 
 def _equation_tactics(goal: Rel) -> tuple[list[Tactic], list[Tactic]]:

@@ -64,6 +64,15 @@ def norm_square(context: Context, array: Expr) -> Square:
     return context.cache[key]
 
 
+def cauchy_schwarz(context: Context, first: Expr, second: Expr) -> Proof:
+    """(uᵀv)² ≤ ‖u‖²‖v‖², because a few combinations of u and v have non-negative norms."""
+    u, v = Var("#u", *first.shape), Var("#v", *first.shape)
+    a, b, c, bare = lang.norm2(u), lang.norm2(v), u.T @ v, Context(context.effort)
+    mixes = u, v, u + v, u - v, b * u - c * v, a * v - c * u
+    law = bare.arithmetic(c**2 <= a * b, [norm_square(bare, mix).nonnegative for mix in mixes])
+    return kernel.specialise(law, {u: first, v: second})
+
+
 def definite_forms(context: Context) -> list[tuple[Expr, Proof]]:
     """Each matrix known to be semidefinite, with the fact that says so."""
     return [
