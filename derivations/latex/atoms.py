@@ -201,7 +201,9 @@ class AtomParser(Cursor, ABC):
             elif self.sees("_", "^"):
                 lower, upper = self.raw_scripts()
                 tree = self.scripted(tree, lower, upper, first)
-            elif (self.sees("(") and _may_be_called(tree)) or (self.sees("[") and tree.name.is_word):
+            elif (self.sees("(") and _may_be_called(tree)) or (
+                self.sees("[") and tree.name.is_word
+            ):
                 group = self.brackets()
                 if group.kind != "group":
                     return Tree("product", [tree, self.postfixed(group)])

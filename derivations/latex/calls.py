@@ -100,7 +100,7 @@ def is_call(reader: Reader, tree: Tree) -> bool:
         and not valued
         and not (head.parts and argument.kind == "sum" and head.name.letter in "pq")
     )
-    if not reader.lenient and (likely or not usual):
+    if not (usual or lone or is_function(reader, head)) or (likely and not reader.lenient):
         return likely
     options = ("call", "product") if likely else ("product", "call")
     rivals = 1 + (reader.lenient and (usual or lone) and not (lone and not valued))
@@ -384,10 +384,8 @@ def _averages(body: Tree) -> bool:
 def _acts_on_entries(reader: Reader, rule: Rule, names: list[Name]) -> bool:
     """Whether nothing in the definition is a vector, as in σ(z) = 1/(1 + e^{-z})."""
     for node in rule.body.walk():
-        if (
-            node.kind in ("transpose", "prime", "norm", "inner", "fold", "pick")
-            or (node.text in ("tr", "det", r"\odot", r"\cdot", *MOMENTS)
-            and node.text != r"\cdot")
+        if node.kind in ("transpose", "prime", "norm", "inner", "fold", "pick") or (
+            node.text in ("tr", "det", r"\odot", r"\cdot", *MOMENTS) and node.text != r"\cdot"
         ):
             return False
         if node.kind == "symbol" and node.literal not in names:
@@ -501,6 +499,7 @@ def _leaves(trees: Sequence[Tree]) -> list[Tree]:
 def _quantity(reader: Reader, call: Tree) -> Expr:
     """φ(x_i), f̂(x) or P(y | x) as a symbol of its own, indexed as its arguments are."""
     head = call[0].literal
+    reader.harmless.add(f"{shown(head)} has no formula here")
     indices = [
         symbol(name) for name in sorted(call.free) if isinstance(reader.locals.get(name), Expr)
     ]

@@ -86,11 +86,8 @@ def read_expression(
 
     def build(reader: Reader) -> tuple[Expr, list[Formula]]:
         given, found = _assumed(reader), reader.read(tree)
-        if (
-            (like is not None
-            and all(map(reader.sizes.could_agree, like.shape, found.shape)))
-            or (like is not None
-            and tree.text == "0")
+        if (like is not None and all(map(reader.sizes.could_agree, like.shape, found.shape))) or (
+            like is not None and tree.text == "0"
         ):
             found = reader.alike([like, found], "compare")[1]
         return found, given
@@ -217,11 +214,11 @@ def distinct(statements: list[Formula]) -> list[Formula]:
     return list(substitute(whole, renamed)) if renamed else statements
 
 
-def notes_of(reader: Reader, *nodes: Node) -> tuple[str, ...]:
+def notes_of(reader: Reader, *nodes: Node, scalars: bool = True) -> tuple[str, ...]:
     free = Items(*nodes).free
     kinds: dict[str, list[str]] = {}
     for variable in reader.guessed:
-        if variable in free or not variable.is_scalar:
+        if (variable in free and (scalars or variable.random)) or not variable.is_scalar:
             kind = describe_shape(variable.shape)
             kinds.setdefault(f"random, and {kind}" if variable.random else kind, []).append(
                 str(variable)

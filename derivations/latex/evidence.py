@@ -9,7 +9,29 @@ from derivations.latex.syntax import NOTHING, Name, Tree, unbracketed
 
 MOMENTS = ("E", "Var", "Cov", "Corr", "SD")
 FUNCTION_LETTERS = frozenset(
-    [r"f", r"g", r"h", r"F", r"G", r"H", r"J", r"L", r"l", r"p", r"P", r"q", r"Q", r"R", r"\ell", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\sigma", r"\Omega"]
+    [
+        r"f",
+        r"g",
+        r"h",
+        r"F",
+        r"G",
+        r"H",
+        r"J",
+        r"L",
+        r"l",
+        r"p",
+        r"P",
+        r"q",
+        r"Q",
+        r"R",
+        r"\ell",
+        r"\phi",
+        r"\varphi",
+        r"\psi",
+        r"\Phi",
+        r"\sigma",
+        r"\Omega",
+    ]
 )
 #: Letters that are nearly always coefficients.
 COEFFICIENTS = frozenset([r"\lambda", r"\sigma", r"\eta", r"\tau", r"\pi", r"n", r"m", r"N"])

@@ -8,7 +8,27 @@ from derivations.latex.reader import Reader
 from derivations.latex.syntax import Name
 
 _NOISE = (r"\epsilon", r"\varepsilon")
-_CONSTANTS = frozenset([r"a", r"b", r"c", r"k", r"n", r"m", r"N", r"A", r"B", r"C", r"\alpha", r"\beta", r"\gamma", r"\lambda", r"\mu", r"\sigma", r"\theta"])
+_CONSTANTS = frozenset(
+    [
+        r"a",
+        r"b",
+        r"c",
+        r"k",
+        r"n",
+        r"m",
+        r"N",
+        r"A",
+        r"B",
+        r"C",
+        r"\alpha",
+        r"\beta",
+        r"\gamma",
+        r"\lambda",
+        r"\mu",
+        r"\sigma",
+        r"\theta",
+    ]
+)
 _USUALLY_SCALAR = COEFFICIENTS | {"c", "t", "k", r"\gamma", r"\rho", r"\alpha"}
 
 
@@ -88,7 +108,7 @@ def kinds(reader: Reader, name: Name) -> tuple[list[str], int]:
             return ["vector", "scalar", "matrix"], 1
         remembered = is_array(reader, name) and name.plain not in evidence.averaged
         if used or remembered:
-            return [*shapes, "scalar"], 1 + lenient * (1 if used else 2)
+            return [*shapes, *["scalar"] * (not used)], 1 + 2 * lenient
         if (
             evidence.has_arrays or (lenient and evidence.capitals_meet)
         ) and name.letter not in "NL":
@@ -98,7 +118,7 @@ def kinds(reader: Reader, name: Name) -> tuple[list[str], int]:
         return ["vector", *["row"] * lenient], 1 + lenient
     indexed = any(part.is_letter for use in evidence.scripts.get(name, ()) for part in use)
     if used:
-        return ["vector", "scalar", *["row"] * lenient], 1 + 2 * lenient
+        return ["vector", *["row"] * lenient, "scalar"], 1 + lenient
     if name in reader.scope.arrays or indexed or _resembles_array(reader, name):
         return ["vector", "scalar"], 1 + lenient
     return ["scalar", "vector"] if name.letter not in COEFFICIENTS or lenient else ["scalar"], 1
@@ -113,4 +133,6 @@ def guess(reader: Reader, name: Name, twin: Name | None) -> Expr | Name:
     cost = 2 if name.is_capital or name.letter in _USUALLY_SCALAR else 1
     cost += 2 * (name in reader.evidence.arrays or name.font == "bold")
     kind = reader.choose(("kind", name), options, rivals, cost)
+    if kind == "scalar" and name in reader.evidence.arrays and reader.lenient:
+        reader.strains[f"{name.latex} is a scalar"] = None
     return twin if twin is not None and kind == "twin" else of_kind(reader, name, kind)

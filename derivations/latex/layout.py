@@ -10,7 +10,23 @@ from derivations.latex.tokens import Token, bracket_step, connective
 Tokens = list[Token]
 
 LAYOUTS = frozenset(
-    ["align", "aligned", "alignat", "alignedat", "flalign", "split", "gather", "gathered", "multline", "multlined", "eqnarray", "equation", "displaymath", "array", "subequations"]
+    [
+        "align",
+        "aligned",
+        "alignat",
+        "alignedat",
+        "flalign",
+        "split",
+        "gather",
+        "gathered",
+        "multline",
+        "multlined",
+        "eqnarray",
+        "equation",
+        "displaymath",
+        "array",
+        "subequations",
+    ]
 )
 _JOINS = frozenset(("+", "-", r"\times", r"\cdot", "/", r"\odot", r"\pm"))
 _ARROWS = frozenset((r"\implies", r"\iff"))

@@ -27,7 +27,25 @@ from derivations.latex.tokens import Token, connective
 _OPERATORS = {"*": r"\cdot", r"\times": r"\times", r"\cdot": r"\cdot", "/": "/"}
 _OPERATORS |= {sign: sign for sign in (r"\odot", r"\oslash", r"\otimes")}
 _STARTS = frozenset(
-    [r"(", r"[", r"{", r"\{", r"\langle", r"\lfloor", r"\lceil", r"\frac", r"\sqrt", r"\sum", r"\prod", r"\int", r"\nabla", r"\partial", r"\dots", r"\infty", r"\binom"]
+    [
+        r"(",
+        r"[",
+        r"{",
+        r"\{",
+        r"\langle",
+        r"\lfloor",
+        r"\lceil",
+        r"\frac",
+        r"\sqrt",
+        r"\sum",
+        r"\prod",
+        r"\int",
+        r"\nabla",
+        r"\partial",
+        r"\dots",
+        r"\infty",
+        r"\binom",
+    ]
 ) | frozenset(known.ACCENTS)
 _OPTIMA = {name: name for name in ("argmin", "argmax", "min", "max", "sup", "inf")}
 _OPTIMA |= {f"{m}imi{s}e": m for m in ("min", "max") for s in "sz"}

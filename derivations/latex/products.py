@@ -16,6 +16,7 @@ from derivations.language import (
     Neg,
     Num,
     Pow,
+    Shape,
     Table,
     axes,
     constant_value,
@@ -217,11 +218,24 @@ def multiplied(reader: Reader, factors: list[Expr]) -> Expr:
             factors[k:stop] = [multiplied(reader, factors[k:stop])]
         elif reader.agree(shape[1], right[0]):
             shape = reader.sizes.now(shape[0]), reader.sizes.now(right[1])
+        elif _omits_transpose(reader, shape, right):
+            factors[: k + 1] = [multiplied(reader, factors[:k]).T, factors[k]]
+            return multiplied(reader, factors)
         else:
             message = f"cannot multiply {describe_shape(shape)} by {describe_shape(right)}"
             raise reader.clash(message, *factors[: k + 1])
         k += 1
     return multiply_all([reader.now(each) for each in factors])
+
+
+def _omits_transpose(reader: Reader, left: Shape, right: Shape) -> bool:
+    """In notes, wx for two vectors is their dot product."""
+    if not reader.lenient or not left[1] == right[1] == ONE:
+        return False
+    if reader.choose("bare dot product", ("no", "yes"), cost=4) == "no":
+        return False
+    reader.note("two vectors side by side are their dot product")
+    return True
 
 
 def _scalar_run(factors: list[Expr], first: int) -> int:
@@ -347,8 +361,7 @@ def _power(reader: Reader, tree: Tree) -> Expr:
         exponent.text == "2"
         and (
             naming.is_known(reader, base.name)
-            or (base.name in reader.evidence.uncalled
-            and reader.lenient)
+            or (base.name in reader.evidence.uncalled and reader.lenient)
         )
     ):
         return exp(calls.of_entries(reader, reader.read(exponent), "exponential"))

@@ -85,6 +85,10 @@ class Reader:
         self.notes: dict[str, None] = {}
         #: Why a counterexample might not be one: something was read as more general than it is.
         self.doubts: dict[str, None] = {}
+        #: The doubts that do not bear on plain algebra.
+        self.harmless: set[str] = set()
+        #: What had to be supposed, against the look of the formula, to make it fit.
+        self.strains: dict[str, None] = {}
 
     def choose(self, key: Hashable, options: Sequence[str], rivals: int = 1, cost: int = 1) -> str:
         if len(options) > 1:
@@ -164,7 +168,7 @@ class Reader:
             return False
         if self.choose(("sizes", first, second), ("apart", "equal"), cost=5) == "apart":
             return False
-        self.doubt(f"the shapes fit only if {first} = {second}")
+        self.strains[f"{first} = {second}"] = None
         return self.sizes.agree(first, second, merge=True)
 
     def clash(self, message: str, *parts: Expr) -> Misfit:

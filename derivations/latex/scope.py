@@ -82,7 +82,9 @@ class Scope:
                 scope.objects[name_of(node.definition.name)] = node
             elif isinstance(node, Definition):
                 scope.objects.setdefault(name_of(node.name), node if node.parameters else node())
-            elif isinstance(node, Unknown) or (isinstance(node, Variable) and not isinstance(node, Index)):
+            elif isinstance(node, Unknown) or (
+                isinstance(node, Variable) and not isinstance(node, Index)
+            ):
                 scope.objects.setdefault(name_of(node.name), node)
         for variable in whole.free:
             scope.objects[name_of(variable.name)] = variable
@@ -124,6 +126,8 @@ class Scope:
         return None
 
     def define(self, rule: Rule) -> None:
+        self.indices.update(rule.indices)
+        self.sizes.difference_update(rule.indices)
         if rule.parameters is None:
             self.rules[rule.name] = rule
             return

@@ -68,7 +68,34 @@ SIGNS = _spellings(
     """)
 }
 RELATIONS = frozenset(
-    [r"=", r"<", r">", r"\le", r"\ge", r"\ne", r":=", r"=:", r"!=", r"\equiv", r"\approx", r"\propto", r"\sim", r"\in", r"\notin", r"\subset", r"\subseteq", r"\succ", r"\succeq", r"\prec", r"\preceq", r"\leftarrow", r"\to", r"\ll", r"\gg", r"\perp"]
+    [
+        r"=",
+        r"<",
+        r">",
+        r"\le",
+        r"\ge",
+        r"\ne",
+        r":=",
+        r"=:",
+        r"!=",
+        r"\equiv",
+        r"\approx",
+        r"\propto",
+        r"\sim",
+        r"\in",
+        r"\notin",
+        r"\subset",
+        r"\subseteq",
+        r"\succ",
+        r"\succeq",
+        r"\prec",
+        r"\preceq",
+        r"\leftarrow",
+        r"\to",
+        r"\ll",
+        r"\gg",
+        r"\perp",
+    ]
 )
 OPENERS = {"(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle", "{": "}"}
 OPENERS |= {r"\lfloor": r"\rfloor", r"\lceil": r"\rceil"}
@@ -119,7 +146,10 @@ FENCING = {r"\norm": r"\|", r"\abs": "|"}
 
 FUNCTIONS = _spellings(
     {
-        **{name: name for name in ["exp", "tanh", "sinh", "cosh", "sin", "cos", "tan", "det", "rank"]},
+        **{
+            name: name
+            for name in ["exp", "tanh", "sinh", "cosh", "sin", "cos", "tan", "det", "rank"]
+        },
         **{name: name for name in ["max", "min", "arg", "argmin", "argmax", "lim"]},
         "log": "log ln Log",
         "sign": "sign sgn Sign",
@@ -135,9 +165,31 @@ FUNCTIONS = _spellings(
 ) | {"sup": "sup", "inf": "inf", "Det": "det", "Rank": "rank", "rk": "rank", "Exp": "exp"}
 #: Names that are words even when typed as bare letters, if a bracket or a script follows.
 BARE_WORDS = frozenset(FUNCTIONS).difference(("sd", "rk", "cor", "inf", "sup", "SD")) | frozenset(
-    ["Bias", "bias", "RSS", "MSE", "SSE", "SSR", "SST", "TSS", "ESS", "MAE", "NLL", "Err", "Loss", "loss", "Cost", "cost", "ReLU", "relu", "mean"]
+    [
+        "Bias",
+        "bias",
+        "RSS",
+        "MSE",
+        "SSE",
+        "SSR",
+        "SST",
+        "TSS",
+        "ESS",
+        "MAE",
+        "NLL",
+        "Err",
+        "Loss",
+        "loss",
+        "Cost",
+        "cost",
+        "ReLU",
+        "relu",
+        "mean",
+    ]
 )
-LABELS = frozenset(["LS", "OLS", "GLS", "WLS", "ML", "MLE", "MAP", "new", "old", "ols", "mle", "opt", "ls"])
+LABELS = frozenset(
+    ["LS", "OLS", "GLS", "WLS", "ML", "MLE", "MAP", "new", "old", "ols", "mle", "opt", "ls"]
+)
 
 #: Words that join or qualify formulas, and so are not names.
 CONNECTIVES = _spellings(

@@ -1,0 +1,253 @@
+"""What a document has said so far: symbols, standing conditions, objectives and equations."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from derivations.latex.declaring import declare, is_indexed
+from derivations.latex.evidence import Evidence, core
+from derivations.latex.scope import Rule, Scope
+from derivations.latex.syntax import Name, Tree, contains, number, relation, symbol
+from derivations.latex.unparse import shown
+from derivations.notes import cues
+from derivations.notes.link import Use
+from derivations.notes.passages import Passage
+
+ORDERS = ("<", ">", r"\le", r"\ge", r"\succ", r"\succeq")
+#: Equations that a later line may rest on.
+MOST_EQUATIONS = 8
+_NOISE = frozenset((r"\epsilon", r"\varepsilon"))
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    """A statement that later lines may use."""
+
+    tree: Tree
+    use: Use
+    passage: Passage | None = None
+    #: Whether it is said of one case only, so that a later line may not be under it.
+    local: bool = False
+
+
+@dataclass(eq=False)
+class Objective:
+    body: Tree
+    unknowns: tuple[Tree, ...]
+    use: Use
+    section: int
+    maximises: bool = False
+    #: Whether the text says that it is optimised, as opposed to merely defining it.
+    explicit: bool = False
+    constrained: bool = False
+
+
+def use_of(passage: Passage, offset: int, what: str) -> Use:
+    place = passage.maths.locate(offset)
+    return Use(place.file, place.line, place.cell, what)
+
+
+def letters_in(trees: Iterable[Tree]) -> set[str]:
+    return {name.letter for tree in trees for name in tree.free}
+
+
+@dataclass
+class Context:
+    scope: Scope = field(default_factory=lambda: Scope(lenient=True))
+    #: The author's own givens, which are always in force.
+    given: list[Known] = field(default_factory=list)
+    #: λ > 0 and the like, the nearest for each symbol.
+    bounds: dict[Name, Known] = field(default_factory=dict)
+    #: Properties, moments and distributions, by what they are about.
+    facts: dict[tuple[Tree, str], Known] = field(default_factory=dict)
+    equations: deque[Known] = field(default_factory=lambda: deque(maxlen=MOST_EQUATIONS))
+    objective: Objective | None = None
+    #: The latest derivative in each variable, as an equation that sets it to zero.
+    gradients: dict[Tree, Known] = field(default_factory=dict)
+    #: Whether the text has set those derivatives to zero.
+    stationary: bool = False
+    #: Where independence was last spoken of in this section.
+    independence: Use | None = None
+    #: Definitions such as y = Xβ + ε, which say how data arose and not what to differentiate.
+    models: set[Name] = field(default_factory=set)
+    #: Symbols whose value is the optimum of an objective.
+    solved: set[Name] = field(default_factory=set)
+    section: int = 0
+
+    def enter(self, passage: Passage) -> None:
+        if passage.section != self.section:
+            self.section, self.independence = passage.section, None
+            kept = [
+                each
+                for each in self.equations
+                if each.passage and each.passage.maths.display and not each.local
+            ]
+            self.equations = deque(kept[-2:], maxlen=MOST_EQUATIONS)
+            for name in [name for name in self.solved if not name.accents and not name.upper]:
+                self.scope.rules.pop(name, None)
+                self.solved.remove(name)
+        words = passage.before + (passage.after if passage.maths.display else "")
+        if cues.INDEPENDENT.search(words):
+            self.independence = use_of(passage, 0, "independence, which the text speaks of")
+        self.scope.einstein |= bool(cues.EINSTEIN.search(passage.before))
+        self.stationary |= bool(self.gradients and cues.ZERO.search(passage.before))
+        for tree in passage.others:
+            self.describe(passage, tree)
+
+    def leave(self, passage: Passage) -> None:
+        """Remembers how each symbol was used, for formulas that do not show it."""
+        scope = self.scope
+        evidence = Evidence(scope, passage.trees)
+        scope.arrays -= evidence.scalars
+        scope.arrays |= evidence.arrays
+        scope.vectors |= evidence.vectors
+        scope.indices = (scope.indices - evidence.sizes) | evidence.summed.keys()
+        scope.sizes = (scope.sizes - evidence.summed.keys()) | {
+            name for name in evidence.sizes if name.letter in ("n", "m", "N", "M")
+        }
+
+    def describe(self, passage: Passage, tree: Tree) -> None:
+        """What the words say of a symbol that stands alone, and statements in words."""
+        if tree.kind in ("property", "signature"):
+            use = use_of(passage, tree.start, "what is said there")
+            if not declare(self.scope, tree, use) and tree.kind == "property":
+                self.facts[tree[0], tree.text] = Known(tree, use, passage)
+        if tree.kind == "symbol" and not passage.maths.display:
+            self.describe_symbol(passage, tree)
+
+    def describe_symbol(self, passage: Passage, tree: Tree) -> None:
+        words, scope = cues.description(passage.before, passage.after), self.scope
+        indexed = is_indexed(tree, scope)
+        name = tree.name if indexed else tree.literal
+        table = scope.vectors if indexed else scope.arrays
+        if cues.KINDS["random"].search(words):
+            scope.chance[name.plain] = True
+        if cues.KINDS["scalar"].search(words):
+            table.discard(name)
+        elif cues.KINDS["matrix"].search(words) or cues.KINDS["vector"].search(words):
+            table.add(name)
+        for phrase, cue in cues.PROPERTIES.items():
+            if tree.name.is_capital and cue.search(words):
+                use = use_of(passage, tree.start, f"{shown(name)} is {phrase}")
+                self.facts[tree, phrase] = Known(Tree("property", [tree], phrase), use, passage)
+
+    def declare(self, tree: Tree, use: Use, passage: Passage | None) -> bool:
+        """Records a membership or a distribution; True if it is about a symbol."""
+        subject = tree[0]
+        if subject.kind != "symbol":
+            return False
+        complete = declare(self.scope, tree, use)
+        if tree[1].text == r"\sim":
+            self.facts[subject, "law"] = Known(tree, use, passage)
+        elif subject.name in self.scope.ranges and subject.is_letter:
+            self.scope.ranges.pop(subject.name)
+            if subject.name.letter not in "xyz":
+                self.scope.indices.add(subject.name)
+        elif not complete and tree[2].text == r"\{":
+            self.facts[subject, "values"] = Known(tree, use, passage)
+        elif not complete:
+            self.bounds[subject.literal] = Known(tree, use, passage)
+        return True
+
+    def define(self, rule: Rule) -> None:
+        name, scope = rule.name, self.scope
+        self.solved.discard(name)
+        self.models.discard(name)
+        if rule.parameters is None:
+            self.bounds.pop(name, None)
+            observed = name.letter in ("y", "Y", "t") and not name.accents
+            if observed or (_NOISE & letters_in([rule.body]) and not name.accents):
+                self.models.add(name)
+            # One spelling replaces the other, as y_i = … does a bold y = ….
+            for twin in name.twins()[1:]:
+                if (
+                    twin in scope.rules
+                    and bool(scope.rules[twin].indices) != bool(rule.indices)
+                    and name.font == twin.font
+                ):
+                    del scope.rules[twin]
+        scope.define(rule)
+
+    def pose(self, objective: Objective) -> None:
+        """A new problem: what held at the optimum of the last one no longer does."""
+        self.objective, self.gradients, self.stationary = objective, {}, False
+        letters = {core(unknown).name.letter for unknown in objective.unknowns}
+        kept = [each for each in self.equations if not letters & letters_in([each.tree])]
+        self.equations = deque(kept, maxlen=MOST_EQUATIONS)
+
+    def differentiate(self, variable: Tree, value: Tree, use: Use, passage: Passage) -> None:
+        stale = [
+            key
+            for key, each in self.gradients.items()
+            if each.passage and each.passage.section != passage.section
+        ]
+        for key in stale:
+            del self.gradients[key]
+        if variable in self.gradients:
+            self.stationary = False
+            kept = [each for each in self.equations if variable.name not in each.tree.free]
+            self.equations = deque(kept, maxlen=MOST_EQUATIONS)
+        self.gradients[variable] = Known(relation(value, "=", number(0)), use, passage)
+        while len(self.gradients) > MOST_EQUATIONS:
+            del self.gradients[next(iter(self.gradients))]
+
+    def unknowns(self) -> list[Tree]:
+        """The symbols that the text is solving for."""
+        found = list(self.gradients) if self.stationary else []
+        if self.objective is not None:
+            found += self.objective.unknowns
+        return [each for each in dict.fromkeys(found) if each.kind == "symbol"]
+
+    def standing(self, trees: list[Tree]) -> list[Known]:
+        """The givens and bounds that bear on `trees`, and the signs that go without saying."""
+        behind = self.scope.behind(trees)
+        names = {name.plain for tree in behind for name in tree.free}
+        found = [each for name, each in self.bounds.items() if name.plain in names]
+        found += [each for each in self.given if names & {name.plain for name in each.tree.free}]
+        signed = any(
+            contains(tree, "optimum", "root", "cases")
+            or any(node.text in ("log", "max", *ORDERS) for node in tree.walk())
+            for tree in behind
+        )
+        spoken = {name for each in found for name in each.tree.free}
+        for name in (Name(r"\lambda"), Name(r"\sigma")):
+            valued = any(
+                node.is_letter and node.name == name
+                for tree in behind
+                for node in tree.walk()
+                if node.kind == "symbol"
+            )
+            if (
+                signed
+                and valued
+                and name not in spoken
+                and not self.scope.knows(name)
+                and not self.scope.function(name)
+                and name in Evidence(self.scope, behind).uncalled
+            ):
+                usual = Use("", 0, None, f"{shown(name)} > 0, as is usual")
+                found.append(Known(relation(symbol(name), ">", number(0)), usual))
+        return found
+
+    def facts_about(self, trees: list[Tree]) -> list[Known]:
+        behind = self.scope.behind(trees)
+        letters = letters_in(behind)
+        random = any(_has_moment(tree) for tree in behind)
+        return [
+            each
+            for (subject, kind), each in self.facts.items()
+            if letters_in([subject]) - set("ijkE") <= letters
+            and (random or kind not in ("law", "moment"))
+        ][-MOST_EQUATIONS:]
+
+
+def _has_moment(tree: Tree) -> bool:
+    return any(is_moment(node) for node in tree.walk())
+
+
+def is_moment(tree: Tree) -> bool:
+    if tree.kind == "apply":
+        return tree[0].name == Name("E") and len(tree.parts) == 2
+    return tree.kind == "function" and tree.text in ("E", "Var", "Cov", "SD", "Corr")

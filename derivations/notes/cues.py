@@ -1,0 +1,95 @@
+"""What the words around a formula say about it, in English or Chinese."""
+
+from __future__ import annotations
+
+import re
+
+
+def _cue(english: str, chinese: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{english})|{chinese}", re.IGNORECASE)
+
+
+#: It is laid down, not derived.
+STATED = _cue(
+    r"let\b|suppos|assum|subject to|constrain|requir|defin|denot|model|satisf|condition|consider"
+    r"|such that|set(ting)?\b|if\b|where\b",
+    "令|设|假定|定义|记|满足|约束|模型|条件|其中|若|如果",
+)
+DEFINES = _cue(r"let\b|defin|denot|initiali[sz]|start", "令|设|定义|记|初始")
+ASSUMES = _cue(r"let\b|suppos|assum|subject to|constrain|requir|such that", "设|假定|约束|要求")
+FOLLOWS = _cue(
+    r"therefore|thus|hence|so\b|then\b|get\b|obtain|yield|giv(es|ing)|solv|solution|rearrang|impl[yi]"
+    r"|follows? (from|that)|simplif|substitut|lead(s|ing)|deriv(e|ing)\b|becomes?|we (have|find|see)"
+    r"|arrive|result|multiply|divid|expand|rewrit|equivalent|minimi[sz]|maximi[sz]|updat",
+    "得|所以|因此|于是|从而|则|解|即|故|整理|化简|代入|更新|可知|推出",
+)
+#: A derivative is set to zero.
+ZERO = _cue(
+    r"zero|(to|equals?|be) \$?0|vanish|stationar|first[- ]order|critical", "[于为] ?[0零]|驻点"
+)
+#: It holds in one case only.
+CASE = _cue(
+    r"if\b|when(ever)?\b|case\b|otherwise|unless|similarly|example|e\.g\.|instance|special",
+    "当|若|如果|情况|否则|同理|例如|特别",
+)
+#: Constant factors are being let go.
+LOOSE = _cue(
+    r"absorb|ignor|drop|omit|proportional|up to|rescal|constant (factor|term)|factor of|convenien"
+    r"|approximat|reparam|redefin",
+    "忽略|省略|常数|正比|吸收|近似|方便",
+)
+#: The text itself says that it is wrong.
+DENIED = _cue(
+    r"wrong|incorrect|mistake|not true|false\b(?! (pos|neg))|not (hold|work|correct)|tempt|naive"
+    r"|true or false|disprove",
+    "错误|不成立|不正确|误以为",
+)
+WHERE = re.compile(
+    r"[\s,，.。*_]*(where\b|here\b|with\b|in which|for (fixed|some)|其中|式中|这里|此处)", re.I
+)
+OPTIMISES = _cue(
+    r"minimi[sz]|maximi[sz]|objective|loss|cost|likelihood|least.squares",
+    "最[小大优]|目标|损失|代价|似然",
+)
+MAXIMISES = _cue(r"maximi[sz]|maximum|ascent", "最大|极大")
+INDEPENDENT = _cue(r"independen(t|ce)\b(?! variable)|i\.?i\.?d|uncorrelated", "独立|不相关")
+EINSTEIN = _cue("einstein", "爱因斯坦")
+
+#: What may be said of a symbol, as the phrase that a `given` would use.
+PROPERTIES = {
+    "symmetric": _cue(r"(?<!skew-)(?<!non-)symmetric|covariance matrix", "对称|协方差矩阵"),
+    "positive definite": _cue(r"positive[- ]definite", "(?<!半)正定"),
+    "positive semidefinite": _cue(r"positive[- ]semi-?definite", "半正定"),
+    "orthogonal": _cue(r"ortho(gonal|normal) matri", "正交矩阵"),
+    "diagonal": _cue(r"diagonal (weight )?matri|diagonal$", "对角矩阵|对角阵"),
+    "idempotent": _cue("idempotent", "幂等"),
+}
+KINDS = {
+    "matrix": _cue("matri(x|ces)", "矩阵"),
+    "vector": _cue("vectors?", "向量"),
+    "scalar": _cue("scalars?|real number", "标量|实数"),
+    "random": _cue("random (variable|vector)", "随机变量|随机向量"),
+}
+_IS = re.compile(
+    r"(?:(?:,| and|、|和|与)? ?\$)* ?(?:(?:is|are|be|denotes?|as)\b|是|为|表示|也是)"
+    r"((?:(?!\b(?:of|and|that|which|with|whose|if|for|in|not|to|when)\b)[^.,;:。，；：的不]){0,50})"
+)
+_CALLED = re.compile(r"((?:[A-Za-z-]+ ){1,3}|[\u3400-\u9fff]{2,6} ?)$")
+
+
+def description(before: str, after: str) -> str:
+    """The words that say what an inline symbol is: "a square matrix $A$", "$A$ is symmetric"."""
+    called, said = _CALLED.search(before.replace("*", "")), _IS.match(after.replace("*", ""))
+    noun = called[1].strip() if called else ""
+    named = any(re.search(rf"(?:{kind.pattern})$", noun, re.I) for kind in KINDS.values())
+    return " ".join(filter(None, (noun * named, said and said[1].strip())))
+
+
+def last_sentence(text: str) -> str:
+    sentences = re.split(r"(?<!\b[a-z]\.[a-z])[.!?](?:\s+|$)|[。！？]|\n\s*\n", text)
+    return next((each for each in reversed(sentences) if re.search(r"\w", each)), "")
+
+
+def open_sentence(text: str) -> str:
+    """The part of the current sentence that has been said."""
+    return re.split(r"(?<!\b[a-z]\.[a-z])[.!?]\s+|[。！？；]|\n\s*\n|\n\s*[-*•]", text)[-1]

@@ -1,0 +1,253 @@
+"""From the ways of taking a link to one result.
+
+A link is proved if some plausible reading is. It is refuted only if every reading fails, and
+there is also a sign that nothing was left unsaid: either one small edit makes it provable, or it
+is plain algebra in which both sides hold the same symbols.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from derivations import language as lang
+from derivations.evaluate import Effort, examine
+from derivations.language.latex import to_latex
+from derivations.latex.errors import Ambiguous, Unread
+from derivations.latex.search import NoReading
+from derivations.latex.syntax import Tree
+from derivations.latex.unparse import unparse
+from derivations.notes.context import Context
+from derivations.notes.link import Use
+from derivations.notes.questions import Question, Sense, senses
+from derivations.notes.slips import Slip, is_closed, near_miss, reorderings
+from derivations.proving import decide
+from derivations.verdict import Repair, Result, Verdict
+
+#: Evaluator steps for a first look at one reading.
+GLANCE = 60_000
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: Result
+    uses: tuple[Use, ...] = ()
+    suggestion: str | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.result.verdict
+
+    @property
+    def holds(self) -> bool:
+        return self.verdict in (Verdict.PROVED, Verdict.TESTED)
+
+
+def unchecked(tree: Tree, verdict: Verdict, reason: str, suggestion: str | None = None) -> Outcome:
+    return Outcome(Result(verdict, reading=unparse(tree), reason=reason), (), suggestion)
+
+
+@dataclass(frozen=True)
+class Standard:
+    """How readily a failing link may be called a slip."""
+
+    #: Whether the text presents it as following.
+    follows: bool = True
+    #: Whether failing as plain algebra is enough, with no small edit that mends it.
+    algebra: bool = False
+    #: Whether the text lets constant factors go.
+    loose: bool = False
+    #: Whether only a sign inside it counts, as when a name may be defined anew.
+    inner_signs: bool = False
+
+
+@dataclass
+class _Trial:
+    context: Context
+    #: The first reading of each question that has a counterexample.
+    failed: list[tuple[Question, Sense]] = field(default_factory=list)
+    #: The best that was found short of a proof; it rules out a refutation.
+    fallback: Outcome | None = None
+    #: Why the first question has no verdict.
+    obstacle: Outcome | None = None
+    misfit: str = ""
+    seen: set[Sense] = field(default_factory=set)
+
+    def ask(self, question: Question, first: bool) -> Outcome | None:
+        try:
+            for number, sense in enumerate(senses(self.context, question)):
+                if sense in self.seen:
+                    return None
+                self.seen.add(sense)
+                outcome = self.weigh(question, sense, number)
+                if outcome is not None:
+                    return outcome if outcome.verdict == Verdict.PROVED else None
+        except NoReading as failure:
+            self.misfit = self.misfit or failure.misfit.message * first
+        except (Ambiguous, Unread) as error:
+            if first:
+                hint = error.suggestion if isinstance(error, Ambiguous) else None
+                self.obstacle = unchecked(question.claim, Verdict.UNDECIDED, error.message, hint)
+        return None
+
+    def weigh(self, question: Question, sense: Sense, number: int) -> Outcome | None:
+        """None if this reading fails, so that the next should be tried."""
+        glance = examine(sense.claim, sense.given, Effort.QUICK, shrink=False, steps=GLANCE)
+        if not glance.agreeing and not glance.counterexample and (question.premises or number):
+            return _outcome(question, sense, Result(Verdict.UNDECIDED))
+        result = None if glance.counterexample else decide(sense.claim, sense.given)
+        if result is None or result.verdict == Verdict.REFUTED:
+            if number == 0:
+                self.failed.append((question, sense))
+            return None
+        outcome = _outcome(question, sense, result)
+        strain = _strain(question, sense, self.failed[-1][1] if number and self.failed else None)
+        if strain and outcome.holds:
+            doubtful = Result(Verdict.UNDECIDED, reading=result.reading, reason=strain[0])
+            outcome = Outcome(doubtful, outcome.uses, strain[1])
+            self.fallback = self.fallback or outcome
+        elif outcome.verdict == Verdict.TESTED:
+            self.fallback = self.fallback if self.fallback and self.fallback.holds else outcome
+        elif outcome.verdict == Verdict.UNDECIDED and not question.premises:
+            self.obstacle = self.obstacle or outcome
+        return outcome
+
+
+def _strain(question: Question, sense: Sense, first: Sense | None) -> tuple[str, str | None] | None:
+    """Why it proves nothing that this reading holds, and a given that would settle it."""
+    if not question.proves:
+        return question.notes[0], None
+    if sense.reader.strains:
+        return f"it holds only if {next(iter(sense.reader.strains))}", None
+    if first is None:
+        return None
+    arrays = {name for variable, name in first.reader.guessed.items() if not variable.is_scalar}
+    for variable, name in sense.reader.guessed.items():
+        if (
+            variable.is_scalar
+            and name in arrays
+            and name.is_capital
+            and first.reader.evidence.has_arrays
+        ):
+            return (
+                f"it holds if {variable} is a scalar, but not for a matrix",
+                rf"{name.latex} \in \mathbb{{R}}",
+            )
+        if variable.is_scalar and name in arrays and first.reader.evidence.capitals_meet:
+            return (
+                f"it holds if {variable} is a scalar, but not for a matrix",
+                rf"{name.latex} \in \mathbb{{R}}",
+            )
+    random = {variable.name for variable in first.claim.free if variable.random}
+    fixed = [v for v in sense.claim.free if v.name in random and not v.random]
+    if fixed and not any(v.random for v in sense.claim.free):
+        return f"it holds if {fixed[0]} is not random", rf"{fixed[0].name} \text{{ is constant}}"
+    return None
+
+
+def _outcome(question: Question, sense: Sense, result: Result) -> Outcome:
+    needed = result.used if result.verdict == Verdict.PROVED else sense.given
+    uses = [*question.uses, *sense.reader.origins, *(sense.origins.get(each) for each in needed)]
+    usual = tuple(
+        use.what
+        for use in uses
+        if use and not use.file and not use.line and use.what.endswith("usual")
+    )
+    notes = (*question.notes, *sense.notes, *usual, *result.notes)
+    lines = [use for use in dict.fromkeys(uses) if use and use.what not in usual]
+    return Outcome(replace(result, notes=notes), tuple(lines))
+
+
+def judge(context: Context, questions: Sequence[Question], standard: Standard) -> Outcome:
+    """The likeliest question comes first."""
+    trial = _Trial(context)
+    for number, question in enumerate(questions):
+        if proved := trial.ask(question, number == 0):
+            return proved
+    claim = questions[0].claim
+    if trial.fallback is not None:
+        return trial.fallback
+    if trial.obstacle is not None:
+        return trial.obstacle
+    if trial.misfit:
+        slip = standard.follows and _misordered(context, questions, trial.misfit)
+        return slip or unchecked(claim, Verdict.UNDECIDED, f"no reading fits: {trial.misfit}")
+    if not trial.failed:
+        return unchecked(
+            claim, Verdict.UNDECIDED, "no values were found that fit the lines before it"
+        )
+    return _failure(trial.failed, standard)
+
+
+def _failure(failed: list[tuple[Question, Sense]], standard: Standard) -> Outcome:
+    candidates = [pair for pair in failed if pair[0].refutes and not pair[1].reader.strains]
+    slip = Slip()
+    for question, sense in candidates[:2] if standard.follows else ():
+        slip = near_miss(sense, standard.loose, standard.inner_signs)
+        if slip.assumption is not None:
+            reason = f"it is false in general, but holds if {slip.assumption}"
+            result = Result(Verdict.UNDECIDED, reading=to_latex(sense.claim), reason=reason)
+            return replace(_outcome(question, sense, result), suggestion=to_latex(slip.assumption))
+        plain = (
+            standard.algebra and not question.premises and not standard.loose and is_closed(sense)
+        )
+        if slip.repair or (plain and question is failed[0][0]):
+            result = decide(sense.claim, sense.given)
+            if result.verdict == Verdict.REFUTED:
+                repairs = (slip.repair,) if slip.repair else ()
+                return _outcome(question, sense, replace(result, repairs=repairs))
+    question, sense = failed[0]
+    reasons = [*sense.reader.doubts, *_one_sided(sense.claim)]
+    why = f" ({reasons[0]})" if reasons else ""
+    reason = f"it does not hold in general, so it may rest on something that was not read{why}"
+    result = Result(Verdict.UNDECIDED, reading=to_latex(sense.claim), reason=reason)
+    return replace(_outcome(question, sense, result), suggestion=_missing(sense, question))
+
+
+def _lonely(claim: lang.Formula) -> list[lang.Variable]:
+    if not isinstance(claim, lang.Rel):
+        return []
+    lonely = (claim.rhs.free - claim.lhs.free, claim.lhs.free - claim.rhs.free)
+    return [v for side in lonely for v in sorted(side, key=str) if isinstance(v, lang.Var)]
+
+
+def _one_sided(claim: lang.Formula) -> Iterator[str]:
+    return (f"{variable} is on one side only" for variable in _lonely(claim))
+
+
+def _missing(sense: Sense, question: Question) -> str:
+    """The given to add: a definition of a symbol that comes from nowhere, or the link itself."""
+    claim = sense.claim
+    if isinstance(claim, lang.Rel) and claim.lhs.free:
+        new = [v for v in _lonely(claim) if v not in claim.lhs.free]
+        if len(new) == 1 and new[0] != claim.rhs:
+            return rf"{to_latex(new[0])} = \dots"
+    return unparse(question.claim)
+
+
+def _misordered(context: Context, questions: Sequence[Question], misfit: str) -> Outcome | None:
+    """Shapes that cannot agree are a slip if swapping or transposing a factor mends the link."""
+    claim = questions[0].claim
+    for description, edited in reorderings(claim):
+        for question in questions:
+            if not question.proves or question.claim != claim:
+                continue
+            try:
+                sense = next(senses(context, replace(question, claim=edited)))
+            except (NoReading, Ambiguous, Unread):
+                break
+            if (
+                sense.reader.strains
+                or examine(
+                    sense.claim, sense.given, Effort.QUICK, shrink=False, steps=GLANCE
+                ).counterexample
+            ):
+                continue
+            result = decide(sense.claim, sense.given)
+            if result.verdict == Verdict.PROVED:
+                repair = Repair(description, sense.claim)
+                refuted = Result(
+                    Verdict.REFUTED, reading=unparse(claim), reason=misfit, repairs=(repair,)
+                )
+                return Outcome(refuted, _outcome(question, sense, result).uses)
+    return None

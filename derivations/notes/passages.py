@@ -1,0 +1,280 @@
+"""A document's formulas as chains of links, each with the words around it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from derivations.latex import layout
+from derivations.latex import vocabulary as known
+from derivations.latex.declaring import conjuncts
+from derivations.latex.errors import Unread
+from derivations.latex.statements import parse_tokens
+from derivations.latex.syntax import Tree
+from derivations.latex.tokens import Token, connective, tokenize
+from derivations.notes import cues
+from derivations.notes.documents import Directive, DirectiveKind, Document, Heading, Maths, Prose
+
+#: Characters of prose that are kept on each side of a formula.
+REACH = 400
+_ARROWS = (r"\implies", r"\iff")
+_RELATION = re.compile(r"[=<>]|\\(leq?|geq?|leftarrow|approx|sim|in)(?![A-Za-z])")
+
+
+@dataclass(eq=False)
+class Chain:
+    """Sides joined by signs, perhaps over several displays. A side may be unreadable."""
+
+    sides: list[Tree | Unread]
+    #: The "if …" and "for …" that it is said under.
+    guards: tuple[Tree, ...] = ()
+    #: Whether an arrow or an earlier row leads to it.
+    follows: bool = False
+
+
+@dataclass(eq=False)
+class Step:
+    """The link between sides `number` - 1 and `number` of a chain."""
+
+    chain: Chain
+    number: int
+    sign: Tree
+    passage: Passage
+    span: tuple[int, int]
+
+    @property
+    def sides(self) -> list[Tree | Unread]:
+        return self.chain.sides[self.number - 1 : self.number + 1]
+
+
+@dataclass(eq=False)
+class Passage:
+    """One piece of maths."""
+
+    maths: Maths
+    #: The prose on each side, with $ for each inline formula.
+    before: str
+    after: str
+    section: int
+    paragraph: int
+    steps: list[Step] = field(default_factory=list)
+    #: Statements that are not chains, and expressions that stand alone.
+    others: list[Tree] = field(default_factory=list)
+    #: An author's `given`, which is assumed whatever it says.
+    directive: bool = False
+    deliberate: bool = False
+    #: The formulas of the "where …" that explains this one.
+    explained_by: list[Passage] = field(default_factory=list)
+
+    @property
+    def sentence(self) -> str:
+        return (cues.last_sentence if self.maths.display else cues.open_sentence)(self.before)
+
+    @property
+    def trees(self) -> list[Tree]:
+        sides = [side for step in self.steps for side in step.sides if isinstance(side, Tree)]
+        return list(dict.fromkeys(sides + self.others))
+
+
+class _Splitter:
+    """Reads passages in order, and remembers the chain that the next display may continue."""
+
+    def __init__(self) -> None:
+        self.open: Chain | None = None
+        #: A sign at the end of a display, whose right side is the next display.
+        self.dangling: tuple[Token, Passage] | None = None
+
+    def read(self, passage: Passage) -> None:
+        maths = passage.maths
+        try:
+            if maths.problem:
+                raise Unread(maths.problem, maths.text, 0, len(maths.text))
+            runs = layout.statements(tokenize(maths.text))
+        except Unread as error:
+            if (sign := _RELATION.search(maths.text)) or maths.problem:
+                span = sign.span() if sign else (0, 0)
+                chain = Chain([error, error])
+                step = Step(
+                    chain, 1, Tree("sign", text="=", span=span), passage, (0, len(maths.text))
+                )
+                passage.steps.append(step)
+            self.open = self.dangling = None
+            return
+        outer = self.open, self.dangling
+        if not maths.display:
+            self.open = self.dangling = None
+        system = "cases" in maths.text or r"\{\begin" in maths.text.replace(" ", "")
+        for row, run in enumerate(runs):
+            self.run(passage, run, follows=row > 0 and not system)
+        if not maths.display:
+            self.open, self.dangling = outer
+
+    def run(self, passage: Passage, run: list[Token], follows: bool) -> None:
+        while run and (run[0].kind in ("prose", "gap") or run[0].text in (*_ARROWS, ",", ":")):
+            if connective(run[0]) in ("if", "for") and _parsed(run, passage) is not None:
+                break
+            follows = follows or run[0].text in _ARROWS or connective(run[0]) == "then"
+            run = run[1:]
+        if not (run := layout.trimmed(run)):
+            return
+        leading = run[0] if run[0].text in known.RELATIONS else None
+        trailing = run[-1] if run[-1].text in known.RELATIONS and len(run) > 1 else None
+        inner = run[bool(leading) : len(run) - bool(trailing)]
+        tree = _parsed(inner, passage)
+        if tree is None and len(pieces := _clauses(inner)) > 1:
+            pieces[0] = run[: bool(leading)] + pieces[0]
+            for piece in pieces:
+                self.run(passage, piece, follows)
+            return
+        found = (
+            list(_flattened(tree, (), follows))
+            if tree
+            else [(_by_sides(inner, passage), (), follows)]
+        )
+        for number, (parts, guards, inferred) in enumerate(found):
+            self.add(passage, parts, guards, inferred, leading if number == 0 else None)
+        self.dangling = (trailing, passage) if trailing else None
+
+    def add(
+        self,
+        passage: Passage,
+        parts: list[Tree | Unread],
+        guards: tuple[Tree, ...],
+        follows: bool,
+        leading: Token | None,
+    ) -> None:
+        first = parts[0]
+        joint = (leading, passage) if leading else self.dangling
+        self.dangling = None
+        if joint:
+            chain = self.open or Chain([Tree("blank")])
+            sign = Tree("sign", text=joint[0].text, span=(joint[0].start, joint[0].end))
+            chain.sides.append(first)
+            here = passage if joint[1] is passage else joint[1]
+            end = first.end if here is passage else sign.end
+            passage.steps.append(Step(chain, len(chain.sides) - 1, sign, here, (sign.start, end)))
+        else:
+            chain = Chain([first], guards, follows)
+            if len(parts) == 1 and isinstance(first, Tree):
+                passage.others.append(first)
+        for before, sign_part, side in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
+            assert isinstance(sign_part, Tree)
+            chain.sides.append(side)
+            span = min(before.start, sign_part.start), max(side.end, sign_part.end)
+            passage.steps.append(Step(chain, len(chain.sides) - 1, sign_part, passage, span))
+        self.open = chain
+
+
+def _parsed(run: list[Token], passage: Passage) -> Tree | None:
+    try:
+        return parse_tokens(run, passage.maths.text) if run else None
+    except Unread:
+        return None
+
+
+def _clauses(run: list[Token]) -> list[list[Token]]:
+    """The run, cut where words, arrows or wide gaps stand between formulas."""
+    marks = [token for token in run if token.kind in ("prose", "gap") or token.text in _ARROWS]
+    pieces = layout.split(run, lambda token: token in marks)
+    return [piece for piece in pieces if piece] if len(pieces) > 1 else [run]
+
+
+def _by_sides(run: list[Token], passage: Passage) -> list[Tree | Unread]:
+    """Each side on its own, so that one that cannot be read does not hide the rest."""
+    signs = layout.signs_in(run) or [token for token in run if token.text == "="][:1]
+    parts: list[Tree | Unread] = []
+    cuts = [-1, *(run.index(sign) for sign in signs), len(run)]
+    for first, last in zip(cuts, cuts[1:], strict=False):
+        if first >= 0:
+            parts.append(
+                Tree("sign", text=run[first].text, span=(run[first].start, run[first].end))
+            )
+        try:
+            parts.append(parse_tokens(layout.trimmed(run[first + 1 : last]), passage.maths.text))
+        except Unread as error:
+            parts.append(error)
+    return parts
+
+
+def _flattened(
+    tree: Tree, guards: tuple[Tree, ...], follows: bool
+) -> Iterator[tuple[list[Tree | Unread], tuple[Tree, ...], bool]]:
+    """The chains in a statement, each with the conditions that it is said under."""
+    if tree.kind == "chain":
+        yield list(tree.parts), guards, follows
+    elif tree.kind == "and":
+        for number, part in enumerate(tree.parts):
+            yield from _flattened(part, guards, follows and number == 0)
+    elif tree.kind == "implies" and tree.text == "where":
+        yield from _flattened(tree[0], guards, False)
+        yield from _flattened(tree[1], guards, follows)
+    elif tree.kind == "implies" and tree.text == "if":
+        yield from _flattened(tree[1], (*guards, *conjuncts(tree[0])), follows)
+    elif tree.kind in ("implies", "iff"):
+        yield from _flattened(tree[0], guards, follows)
+        supposed = [
+            part for part in conjuncts(tree[0]) if part.kind == "chain" and part[-2].text != "="
+        ]
+        yield from _flattened(tree[1], (*guards, *supposed), True)
+    elif tree.kind == "forall":
+        stated = [part for part in tree[0].parts if part.kind == "chain" and part[1].text != r"\in"]
+        yield from _flattened(tree[1], (*guards, *stated), follows)
+    elif tree.kind in ("exists", "or", "not"):
+        for part in tree.parts[tree.kind == "exists" :]:
+            yield from _flattened(part, (*guards, Tree("label", text="in some cases")), False)
+    else:
+        yield [tree], guards, follows
+
+
+def passages(document: Document) -> list[Passage]:
+    found: list[Passage] = []
+    waiting: list[Passage] = []
+    splitter, before, section, paragraph, wrong = _Splitter(), "", 0, 0, False
+    for piece in document.pieces:
+        maths = piece.maths if isinstance(piece, Directive) else piece
+        if isinstance(piece, Prose) or (isinstance(piece, Maths) and not piece.display):
+            words = piece.text if isinstance(piece, Prose) else "$"
+            waiting = [each for each in waiting if len(each.after) < REACH]
+            for each in waiting:
+                each.after += words[:REACH]
+        if isinstance(piece, Heading):
+            section, paragraph, before, waiting = section + 1, paragraph + 1, "", []
+            splitter = _Splitter()
+        elif isinstance(piece, Prose):
+            paragraph += len(re.findall(r"\S\s*\n\s*\n\s*\S", piece.text))
+            before = (before + piece.text[-REACH:])[-REACH:]
+        elif isinstance(piece, Directive) and piece.kind == DirectiveKind.WRONG:
+            wrong = True
+        elif isinstance(maths, Maths):
+            passage = Passage(maths, before, "", section, paragraph, directive=maths is not piece)
+            (_Splitter() if passage.directive else splitter).read(passage)
+            if wrong and passage.steps and not passage.directive:
+                passage.deliberate, wrong = True, False
+            found.append(passage)
+            if maths.display and not passage.directive:
+                before, waiting = "", []
+            elif not passage.directive:
+                before += "$"
+            waiting.append(passage)
+    _attach_explanations(found)
+    return found
+
+
+def _attach_explanations(found: list[Passage]) -> None:
+    """A "where …" runs to the end of its paragraph, over a list, or into the next display."""
+    for number, passage in enumerate(found):
+        if not (passage.maths.display and cues.WHERE.match(passage.after)):
+            continue
+        listed = bool(re.match(r"[^\n]{0,12}[:：]\s*\n", passage.after.lstrip()))
+        for other in found[number + 1 : number + 25]:
+            first = passage.explained_by[0] if passage.explained_by else other
+            if other.section != passage.section or (
+                other.paragraph != first.paragraph and not listed
+            ):
+                break
+            if other.maths.display and len(re.findall(r"[.。]\s", other.before)) > 0:
+                break
+            passage.explained_by.append(other)
+            if other.maths.display:
+                break

@@ -1,0 +1,108 @@
+"""Signs that a failing link is a slip, and not something that the text knows and we do not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from derivations import language as lang
+from derivations.latex.evidence import core
+from derivations.latex.syntax import Tree, replaced
+from derivations.latex.unparse import unparse
+from derivations.notes.questions import Sense
+from derivations.proving import decide
+from derivations.repair import Kind, edits, find_repairs
+from derivations.verdict import Repair
+
+#: Edits that mend slips of the pen. Others, such as a dropped term, are how assumptions look.
+_SLIPS = (Kind.SIGN, Kind.FACTOR, Kind.TRANSPOSE, Kind.ORDER, Kind.POWER, Kind.INVERSE, Kind.INDEX)
+MOST_REORDERINGS = 8
+
+
+class Slip(NamedTuple):
+    repair: Repair | None = None
+    #: Something usual, such as symmetry, under which the link holds as it stands.
+    assumption: lang.Formula | None = None
+
+
+def _is_rounded(claim: lang.Formula) -> bool:
+    return any(isinstance(node, lang.Num) and node.value.denominator > 1 for node in claim.walk())
+
+
+def near_miss(sense: Sense, loose: bool, inner_signs: bool) -> Slip:
+    repairs = find_repairs(sense.claim, sense.given, decide)
+    for repair in repairs:
+        if repair.assumption is not None:
+            return Slip(assumption=repair.assumption)
+    for repair in repairs:
+        edit = next((e for e in edits(sense.claim, sense.given) if e.formula == repair.claim), None)
+        kind = edit.kind if edit else Kind.FACTOR
+        if inner_signs and (kind != Kind.SIGN or edit is None or len(edit.path) < 2):
+            continue
+        if kind == Kind.FACTOR and (loose or (_is_rounded(sense.claim) and not sense.claim.free)):
+            continue
+        if kind in _SLIPS:
+            return Slip(repair)
+    return Slip()
+
+
+def is_closed(sense: Sense) -> bool:
+    """Whether an equation is plain algebra: the same symbols on both sides, none of a kind that
+    tends to have unspoken properties, such as an estimate, a square matrix or a second random one."""
+    claim = sense.claim
+    if sense.reader.doubts.keys() - sense.reader.harmless or _is_rounded(claim):
+        return False
+    if not isinstance(claim, lang.Rel) or claim.op != "=":
+        return False
+    left, right = (
+        {v for v in side.free if not isinstance(v, lang.Size)} for side in claim.args[1:]
+    )
+    if left != right or sum(variable.random for variable in left) > 1:
+        return False
+    if any(isinstance(node, lang.Unknown) for node in claim.walk()):
+        return False
+    names = sense.reader.guessed
+    return not any(
+        (variable.is_square and not variable.is_scalar)
+        or (variable in names and bool(names[variable].accents) and len(left) > 1)
+        or (variable.random and len(left) > 1)
+        for variable in left
+    )
+
+
+def _toggled(factor: Tree) -> Tree:
+    return factor[0] if factor.kind == "transpose" else Tree("transpose", [factor])
+
+
+def _factors(tree: Tree) -> list[Tree]:
+    if tree.kind == "apply" and len(tree.parts) == 2 and tree[1].kind == "sum":
+        return [tree[0], Tree("group", [tree[1]], "(")]
+    return list(tree.parts) if tree.kind == "product" else []
+
+
+def _reorderings(claim: Tree) -> Iterator[tuple[str, Tree]]:
+    for node in claim.walk():
+        factors = _factors(node)
+        arrays = [
+            k
+            for k, each in enumerate(factors)
+            if any(n.is_capital or n.font == "bold" for n in each.free)
+        ]
+        for k in (k for k in range(len(factors) - 1) if k in arrays or k + 1 in arrays):
+            pair = factors[k : k + 2]
+            if all(each.free for each in pair):
+                swapped = Tree("product", [*factors[:k], *pair[::-1], *factors[k + 2 :]])
+                words = f"factors in the wrong order: it holds with {unparse(swapped)}"
+                yield words, replaced(claim, {node: swapped})
+        for k in (k for k in arrays if core(factors[k]).name.is_capital):
+            turned = Tree("product", [*factors[:k], _toggled(factors[k]), *factors[k + 1 :]])
+            yield (
+                f"a wrong transpose: it holds with {unparse(turned)}",
+                replaced(claim, {node: turned}),
+            )
+
+
+def reorderings(claim: Tree) -> Iterator[tuple[str, Tree]]:
+    """The link with two neighbours swapped or one matrix transposed, each with its description."""
+    return islice(_reorderings(claim), MOST_REORDERINGS)
