@@ -150,7 +150,9 @@ class Builder:
             for move, promise in _PROMISE[kind].items()
             for key in keys
         ]
-        for _ in range(_PATIENCE.get(kind, 9) if options else 0):
+        # If an equation pins the point of an optimum, only the data can give way.
+        pinned = kind == "optimum" and any(other.op == "=" for other in kept)
+        for _ in range(0 if not options else 9 if pinned else _PATIENCE.get(kind, 9)):
             self.budget.spend(40 + 4 * len(options))
             tally, _, move, key = max(
                 options, key=lambda o: (o[0][0] + o[1]) / (o[0][1] + 1) + 0.3 * rng.random()

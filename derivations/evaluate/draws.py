@@ -31,7 +31,7 @@ POOLS = {
 }
 #: Beside the pools: "mixed" picks a pool or a structure for each variable, "shaped" always picks a
 #: structure, and "aligned" gives all matrices and vectors the same rational eigenvectors.
-#: "flat" has arrays of ±1 and scalars below 1, and "correlated" has nearly parallel columns.
+#: "flat" has arrays of ±1, and "correlated" has nearly parallel columns; both have scalars below 1.
 STYLES = (*POOLS, "mixed", "shaped", "aligned", "flat", "correlated", "correlated")
 _SPECTRA = tuple(map(_pool, ("1", "1", "0 1", "1 -1", "1 2 3 4", "0 1 2 3", "-2 -1 0 1 2 3", "2")))
 _EVERYDAY = ("generic", "whole", "generic", "fractions", *POOLS)
@@ -44,7 +44,7 @@ class Draws:
 
     def like(self, model: Value, style: str | None = None) -> Value:
         rows, style = as_rows(model), style or self.style
-        if style == "flat" and type(model) is not list:
+        if style in ("flat", "correlated") and type(model) is not list:
             style = "fractions"
         drawn = self.matrix(len(rows), len(rows[0]), style)
         return drawn if type(model) is list else drawn[0][0]

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache
+from itertools import islice, product
 from typing import NamedTuple
 
 from derivations import language as lang
@@ -17,7 +19,7 @@ from derivations.evaluate.chance import (
     failing_scope,
     surely,
 )
-from derivations.evaluate.compiler import compiled, filled, whole
+from derivations.evaluate.compiler import compiled, filled, span, whole
 from derivations.evaluate.draws import POOLS, Draws
 from derivations.evaluate.functions import function_slot, function_terms
 from derivations.evaluate.implicit import degree, solved_for
@@ -334,6 +336,21 @@ class Problem:
             if key not in values:
                 values[key] = self.draw(key, values, draws, draws.style, budget)
         return values
+
+    def failing_indices(self, scope: Scope, frozen: Collection[str]) -> Values | None:
+        """Other values of the claim's free indices at which it seems to fail in this instance."""
+        # An index that bounds another's range stays, so that every index remains in range.
+        bounding = {v for index in self.indices for v in index.free - {index}}
+        loose = [
+            i for i in self.indices if i in self.claim.free - bounding and slot(i) not in frozen
+        ]
+        ranges = [span(index, scope) for index in loose]
+        for choice in islice(product(*ranges), 9) if loose and not self.claim.random else ():
+            other = dict(zip(map(slot, loose), choice, strict=True))
+            with suppress(NoValue):
+                if compiled(self.claim)(scope.bind(other)) == NO:
+                    return other
+        return None
 
     def judge(self, values: Values, budget: Budget, precision: int = PRECISIONS[0]) -> Outcome:
         """The truth of the claim, if every given certainly holds and all is defined."""

@@ -116,6 +116,10 @@ class Search:
         if truth == UNDEFINED and not self._needs_conditions:
             self._needs_conditions = True
             self.wanted += [c for c in problem.conditions if not is_about_counts(c)]
+        if truth >= LIKELY and (other := problem.failing_indices(built[1], frozen)):
+            found = self.judge({**built[0], **other})
+            if found.truth == NO:
+                return found
         return Instance(truth, built[0], scope)
 
     def judge(self, values: Values, precision: int = PRECISIONS[0]) -> Instance:

@@ -15,7 +15,7 @@ from derivations.verdict import Repair, Result, Verdict
 
 Decide = Callable[[Formula, Sequence[Formula]], Result]
 
-MOST_EDITS, MOST_ASSUMPTIONS, MOST_PROOFS, MOST_NODES = 250, 40, 2, 400
+MOST_EDITS, MOST_ASSUMPTIONS, MOST_FAILED_PROOFS, MOST_NODES = 250, 40, 2, 400
 MOST_GLANCES, GLANCE_STEPS = 12, 50_000
 _ORDERS = ("<=", ">=", "<", ">")
 
@@ -59,20 +59,25 @@ class _Finder:
         self, claim: Formula, given: tuple[Formula, ...], decide: Decide, replay: Replay
     ) -> None:
         self.claim, self.given, self.decide, self.replay = claim, given, decide, replay
-        self.proofs_left, self.glances_left = MOST_PROOFS, MOST_GLANCES
+        self.failures_left, self.glances_left = MOST_FAILED_PROOFS, MOST_GLANCES
 
     def _is_proved(self, claim: Formula, given: Sequence[Formula]) -> bool:
-        self.proofs_left -= 1
-        return self.decide(claim, given).verdict == Verdict.PROVED
+        proved = self.decide(claim, given).verdict == Verdict.PROVED
+        self.failures_left -= not proved
+        return proved
+
+    @property
+    def _is_spent(self) -> bool:
+        return self.failures_left <= 0 or self.glances_left <= 0 or self.replay.spent
 
     def _is_plausible(self, claim: Formula, given: Sequence[Formula]) -> bool:
         self.glances_left -= 1
         return _glance(claim, given).supports
 
     def edited(self) -> Iterator[Repair]:
-        self.proofs_left, self.glances_left = MOST_PROOFS, MOST_GLANCES
+        self.glances_left = MOST_GLANCES
         for edit in islice(chain(self._rescaled(), edits(self.claim, self.given)), MOST_EDITS):
-            if self.proofs_left <= 0 or self.glances_left <= 0 or self.replay.spent:
+            if self._is_spent:
                 return
             new = edit.formula
             if (
@@ -120,11 +125,11 @@ class _Finder:
         return new.op != "=" and len(sides) == 2 and edit.kind in (Kind.SIGN, Kind.TERM)
 
     def assumed(self, candidates: Callable[[list], Iterator[Assumption]]) -> Iterator[Repair]:
-        self.proofs_left, self.glances_left = MOST_PROOFS, MOST_GLANCES
+        self.glances_left = MOST_GLANCES
         whole = lang.Items(self.claim, *self.given)
         variables = [part for part in whole.walk() if part in whole.free]
         for assumption in islice(candidates(variables), MOST_ASSUMPTIONS):
-            if self.proofs_left <= 0 or self.glances_left <= 0 or self.replay.spent:
+            if self._is_spent:
                 return
             if _restates(assumption.formula, self.claim):
                 # Those that come later are only stronger ways to assume the claim.

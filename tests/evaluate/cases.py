@@ -196,6 +196,9 @@ FALSE_CLAIMS = {
     "lasso-entries-shrink": (abs(u[j]) <= abs(v[j]), two_lassos),
     "penalty-reversed": (omega(u) <= omega(v), two_penalties),
     "ridge-never-zero": (Ne(v[j], 0), [lam > 0, Minimiser(ridge, w, v), Ne((ols @ y)[j], 0)]),
+    "ridge-shrinks-all": (
+        ForAll(j, abs(v[j]) <= abs(u[j])),
+        [lam > 0, Invertible(X.T @ X), Minimiser(ridge, w, v), Minimiser(rss, w, u)]),
     "same-lambda": (SameOptima(rss / (2 * m) + lam * norm1(w), lasso, w), [lam > 0]),
     "wrong-sense": (SameOptima(rss, rss, w, "min", "max"), []),
     "eigenvalue-positive": (mu > 0, eigenpair),
