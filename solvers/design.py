@@ -136,6 +136,17 @@ class Design:
         """The unit vector that centring removes."""
         return self.root / math.sqrt(self.m)
 
+    def require_scale(self, l1: float, l2: float) -> None:
+        """Refuse variation so faint that its square underflows, unless the penalty hides it."""
+        faint = 1 / LARGEST
+        if self.y_norm < faint and self.target.any():
+            raise ValueError(f"y varies by less than {faint:g}; rescale y")
+        if l1 <= faint * self.y_norm and l2 <= 1e-100 and self.norms.min() < faint:
+            suspects = np.flatnonzero(self.norms < faint)
+            varying = suspects[abs(self.columns(suspects).matrix).sum(axis=1) > 0]
+            if len(varying):
+                raise ValueError(f"X[:, {varying[0]}] varies by less than {faint:g}; rescale X")
+
     def columns(self, index: Indices) -> Columns:
         raise NotImplementedError
 

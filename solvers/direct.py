@@ -27,6 +27,7 @@ class Solution(NamedTuple):
     intercept: float
     measures: Array
     rank: int | None = None
+    exact_rank: bool = True
 
 
 def _prefers_iteration(design: Design, l2: float) -> bool:
@@ -84,7 +85,7 @@ def _by_iteration(design: Design, l2: float, target: float, max_iter: int) -> So
     )
 
 
-def stationary(design: Design, solution: Solution, tol: float) -> bool:
+def _stationary(design: Design, solution: Solution, tol: float) -> bool:
     """Do the normal equations hold to `tol`, each on the scale of its own column?"""
     correlations = design.evaluate(design.all_columns, solution.coef[None])[0][0]
     return bool(np.all(np.abs(correlations) <= tol * design.norms * math.sqrt(design.yy)))
@@ -99,6 +100,8 @@ def refined_ridge(design: Design, l2: float) -> tuple[Refined, int]:
     coef[index] = inverse.solve(design.xy[index])
     anchor = Refined(design, coef, objective.intercept_for(coef, design.x_mean, design.y_mean))
     anchor.refine(index, inverse.solve, np.zeros(design.width), l2)
+    if l2 == 0 and inverse.rank < len(index):
+        anchor.test_dependence(index, inverse.solve)
     return anchor, inverse.rank
 
 
@@ -116,14 +119,37 @@ def solve_ridge(design: Design, l2: float, target: float, max_iter: int) -> Solu
     if quick is not None and quick.measures[GAP] <= target:
         return quick
     if not can_factorise(design, design.width):
-        if quick is not None and l2 == 0 and stationary(design, quick, target / design.yy):
-            return quick
-        return _quick_solution(design, krylov.lsmr(design, l2, max_iter), l2)
+        tol = target / design.yy
+        if quick is None or l2 > 0 or not _stationary(design, quick, tol):
+            quick = _quick_solution(design, krylov.lsmr(design, l2, max_iter), l2)
+        if l2 == 0 and _stationary(design, quick, tol):
+            quick.measures[GAP] = 0.0
+            return quick._replace(exact_rank=False)
+        return quick
     anchor, rank = refined_ridge(design, l2)
     if design.yy == 0:
         return Solution(np.zeros(design.width), design.y_mean, np.zeros(3), rank)
     coef, intercept = anchor.rounded()
-    return Solution(coef, intercept, careful_measures(anchor, coef, intercept, 0.0, l2), rank)
+    measures = careful_measures(anchor, coef, intercept, 0.0, l2)
+    return Solution(coef, intercept, measures, rank, anchor.exact_rank)
+
+
+def negligible_penalty(
+    design: Design, rough: Solution, l1: float, l2: float, target: float, max_iter: int
+) -> Solution:
+    """Least squares in place of `rough`, if that has the smaller gap: no penalty is negative."""
+
+    def penalty(coef: Array) -> float:
+        return float(l1 * np.abs(coef).sum() + l2 / 2 * (coef @ coef))
+
+    if penalty(rough.coef) > target:
+        return rough
+    design.require_scale(0.0, 0.0)
+    least = solve_ridge(design, 0.0, target, max_iter)
+    extra = penalty(least.coef)
+    measures = least.measures + np.array([extra, 2 * extra, l1 + l2 * np.abs(least.coef).max()])
+    better = least.exact_rank and measures[GAP] < rough.measures[GAP]
+    return Solution(least.coef, least.intercept, measures) if better else rough
 
 
 def solve_ridge_path(

@@ -46,15 +46,23 @@ def assemble(
     measures: Array,
     rank: int | None = None,
     sweeps: int = 1,
+    exact_rank: bool = True,
 ) -> Path:
-    """Put measures into the units of the named objective."""
+    """Put measures into the units of the named objective.
+
+    Without `exact_rank`, a gap at λ = 0 speaks only of the normal equations as float64 sees
+    them. That decides convergence, but the only proved bound is then the objective itself.
+    """
     gaps, null = measures[:, GAP], 0.5 * design.yy
-    if null > 0:
-        relative = gaps / null
-    else:
+    if null == 0:
         # y is constant, so w = 0 fits it exactly.
         gaps[~coefs.any(axis=1) & (intercepts == design.y_mean)] = 0.0
-        relative = np.where(gaps > 0, np.inf, 0.0)
+    converged = gaps <= settings.tol * null
+    if not exact_rank:
+        # The old gap covers the rounding of a residual that is next to nothing.
+        length = np.sqrt(measures[lams == 0, OBJECTIVE]) + np.sqrt(gaps[lams == 0])
+        gaps[lams == 0] = length**2 * (1 + 4 * design.long_rounding)
+    relative = gaps / null if null > 0 else np.where(gaps > 0, np.inf, 0.0)
     scaled = measures * objective.penalty_for(0.0, alpha, settings.scaling, design.m).factor
     return Path(
         lams=lams,
@@ -64,7 +72,7 @@ def assemble(
         gaps=scaled[:, GAP],
         relative_gaps=relative,
         kkts=scaled[:, KKT],
-        converged=relative <= settings.tol,
+        converged=converged,
         alpha=alpha,
         scaling=settings.scaling,
         feature_names=design.names,
@@ -87,6 +95,7 @@ def fit_path(
     target, max_iter = 0.5 * design.yy * settings.tol, settings.max_iter
     coefs, measures = np.zeros((len(lams), design.width)), np.full((len(lams), 3), np.inf)
     sparse, ridged = np.count_nonzero(l1), np.count_nonzero(l2)
+    design.require_scale(l1[-1], l2[-1])
     sweeps = 1
     if design.yy == 0:
         measures[lams > 0] = 0.0
@@ -101,7 +110,7 @@ def fit_path(
 
         solve_ridge_path(design, l2[:ridged], target, coefs, measures, advance, spectrum)
     intercepts = objective.intercept_for(coefs, design.x_mean, design.y_mean)
-    rank, by_equations = None, []
+    rank, exact_rank = None, True
     for i in np.flatnonzero(~(measures[:, GAP] <= target)):
         from solvers import direct, polishing
 
@@ -111,16 +120,13 @@ def fit_path(
         else:
             solution = direct.solve_ridge(design, l2[i], target, max_iter)
             advance(1)
-        coefs[i], intercepts[i], measures[i], rank = solution
-        if lams[i] == 0 and rank is None and direct.stationary(design, solution, settings.tol):
-            by_equations.append(i)
+        if lams[i] > 0 and not solution.measures[GAP] <= target:
+            solution = direct.negligible_penalty(design, solution, l1[i], l2[i], target, max_iter)
+        coefs[i], intercepts[i], measures[i], rank, exact_rank = solution
     rank = rank if lams[-1] == 0 else None
-    path = assemble(
-        design, lams, alpha, settings, coefs, intercepts, measures, rank, max(sweeps, 1)
+    return assemble(
+        design, lams, alpha, settings, coefs, intercepts, measures, rank, max(sweeps, 1), exact_rank
     )
-    if by_equations:
-        path.converged[by_equations] = True
-    return path
 
 
 def warn_unconverged(relative_gaps: Array, lams: Array, count: int, settings: Settings) -> None:

@@ -52,18 +52,18 @@ def as_floats(name: str, value: Any) -> Array:
         raise ValueError(f"{name} must be an array of real numbers: {error}") from None
 
 
-def require_finite(name: str, values: Any) -> None:
+def require_finite(name: str, values: Any, limit: float = LARGEST) -> None:
     """Name the first entry that is NaN, infinite or too large to square safely."""
     stored = values.data if is_sparse(values) else values
-    if stored.size == 0 or (stored.max() <= LARGEST and stored.min() >= -LARGEST):
+    if stored.size == 0 or (stored.max() <= limit and stored.min() >= -limit):
         return
-    where = np.argwhere(~(np.abs(stored) <= LARGEST))[0]
+    where = np.argwhere(~(np.abs(stored) <= limit))[0]
     value = stored[tuple(where)]
     if is_sparse(values):
         where = [axis[where[0]] for axis in values.tocoo().coords]
     entry = f"{name}[{', '.join(map(str, where))}]"
     if np.isfinite(value):
-        raise ValueError(f"{entry} is {value:g}, past the limit of {LARGEST:g}; rescale {name}")
+        raise ValueError(f"{entry} is {value:g}, past the limit of {limit:g}; rescale {name}")
     kind = "NaN" if np.isnan(value) else "infinite"
     raise ValueError(f"{name} must be finite, but {entry} is {kind}")
 
@@ -89,7 +89,7 @@ def check_matrix(X: Any) -> Any:
     return X
 
 
-def check_vector(name: str, value: Any, length: int, of: str) -> Array:
+def check_vector(name: str, value: Any, length: int, of: str, limit: float = LARGEST) -> Array:
     vector = as_floats(name, value)
     if vector.ndim == 2 and vector.shape[1] == 1:
         vector = vector[:, 0]
@@ -97,7 +97,7 @@ def check_vector(name: str, value: Any, length: int, of: str) -> Array:
         raise ValueError(f"{name} must be one-dimensional, but has shape {vector.shape}")
     if len(vector) != length:
         raise ValueError(f"{name} has {len(vector)} entries, but X has {length} {of}")
-    require_finite(name, vector)
+    require_finite(name, vector, limit)
     return vector.copy()
 
 
@@ -179,4 +179,4 @@ def check_start(start: Any, columns: int) -> Array | None:
     """A warm start is a vector of coefficients, or an earlier fit."""
     if start is None:
         return None
-    return check_vector("start", getattr(start, "coef", start), columns, "columns")
+    return check_vector("start", getattr(start, "coef", start), columns, "columns", LARGEST**2)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from solvers.certificates import GAP, OBJECTIVE, careful_measures
 from solvers.design import Design, design_for
 from solvers.fitting import MAX_ITER, TOL, Settings, assemble, check_settings, fit_path
 from solvers.inputs import (
+    LARGEST,
     Data,
     as_floats,
     check_alpha,
@@ -67,29 +68,38 @@ def _optimum(design: Design, l1: float, l2: float) -> Refined:
     if l1 == 0 and factorisation.can_factorise(design, design.width):
         return direct.refined_ridge(design, l2)[0]
     lam, alpha = l1 + l2, l1 / (l1 + l2) if l1 else 0.0
-    coef = fit_path(design, np.array([lam]), alpha, Settings("half", 1e-11, MAX_ITER)).coefs[0]
+    fits = fit_path(design, np.array([lam]), alpha, Settings("half", 1e-11, MAX_ITER))
+    coef = fits.coefs[0]
     if l1 == 0:
-        return Refined(design, coef, 0.0)
+        anchor = Refined(design, coef, 0.0)
+        if l2 == 0 and fits.converged[0]:
+            anchor.remaining, anchor.exact_rank = 0.0, False
+        return anchor
     rough = direct.Solution(coef, 0.0, np.full(3, np.inf))
     return polishing.polish(design, rough, l1, l2, 1e-14 * design.yy, MAX_ITER)[1]
 
 
-def _bracket(
+class Bracket(NamedTuple):
+    """`excess` is a lower bound on the distance from the minimum."""
+
+    measures: Array
+    excess: float = 0.0
+    exact_rank: bool = True
+
+
+def bracket(
     design: Design, coef: Array, intercept: float, l1: float, l2: float, enough: float
-) -> tuple[Array, float]:
-    """The measures, with a sharp gap unless the plain one is `enough`; and a lower bound."""
+) -> Bracket:
+    """Measure a point: by its own dual point if that is `enough`, else by the optimum's."""
+    design.require_scale(l1, l2)
     measures = careful_measures(Refined(design, coef, intercept), coef, intercept, l1, l2)
     if measures[GAP] <= enough:
-        return measures, 0.0
+        return Bracket(measures)
     anchor = _optimum(design, l1, l2)
     measures[GAP] = min(measures[GAP], careful_measures(anchor, coef, intercept, l1, l2)[GAP])
     best = careful_measures(anchor, *anchor.rounded(), l1, l2)[OBJECTIVE]
-    return measures, max(measures[OBJECTIVE] - best * (1 + 4 * design.long_rounding), 0.0)
-
-
-def sharp_measures(design: Design, coef: Array, intercept: float, l1: float, l2: float) -> Array:
-    """Measures whose dual point is that of the optimum, so the gap is the true distance."""
-    return _bracket(design, coef, intercept, l1, l2, 0.0)[0]
+    excess = max(measures[OBJECTIVE] - best * (1 + 4 * design.long_rounding), 0.0)
+    return Bracket(measures, excess, anchor.exact_rank)
 
 
 def _with_ones(data: Data) -> Data:
@@ -112,6 +122,8 @@ def _implied_penalties(design: Design, coef: Array, alpha: float, scaling: Scali
     along = unit.l1 * terms[0] + unit.l2 * terms[1]
     found = [(max(pull @ along / (along @ along), 0.0), alpha)]
     sizes = np.linalg.norm(terms, axis=1)
+    if not (np.isfinite(found[0][0]) and np.isfinite(sizes).all() and sizes.all()):
+        return []
     l1, l2 = np.maximum(np.linalg.lstsq(terms.T / sizes, pull, rcond=None)[0] / sizes, 0.0)
     lasso_part = l1 / objective.penalty_for(1.0, 1.0, scaling, design.m).l1
     lam = lasso_part + l2 / objective.penalty_for(1.0, 0.0, scaling, design.m).l2
@@ -146,7 +158,7 @@ def _diagnose(
 
     def gap(problem: Design, w: Array, b: float, guess: Alternative) -> float:
         l1, l2, _ = objective.penalty_for(guess.lam, guess.alpha, guess.scaling, problem.m)
-        return float(_bracket(problem, w, b, l1, l2, 1e-6 * enough)[0][GAP])
+        return float(bracket(problem, w, b, l1, l2, 1e-6 * enough).measures[GAP])
 
     def variant(description: str) -> Alternative:
         return replace(asked, description=description)
@@ -200,19 +212,30 @@ def certify(
     alpha, usual = model_objective(model, lam, alpha)
     settings = check_settings(usual if scaling is None else scaling, tol)
     design = design_for(check_data(X, y, weights), intercept is not None)
-    coef = check_vector("coef", coef, design.width, "columns")
+    coef = check_vector("coef", coef, design.width, "columns", LARGEST**2)
     if isinstance(intercept, bool):
         raise ValueError("intercept must be the fitted number, or None for a model without one")
     b = 0.0 if intercept is None else _check_intercept(intercept)
     l1, l2, factor = objective.penalty_for(lam, alpha, settings.scaling, design.m)
     enough = 0.5 * design.yy * settings.tol
-    measures, excess = _bracket(design, coef, b, l1, l2, enough)
+    measures, excess, exact_rank = bracket(design, coef, b, l1, l2, enough)
     fits = assemble(
-        design, np.array([lam]), alpha, settings, coef[None], np.array([b]), measures[None]
+        design,
+        np.array([lam]),
+        alpha,
+        settings,
+        coef[None],
+        np.array([b]),
+        measures[None],
+        exact_rank=exact_rank,
     )
     certificate, alternative = fits[0].certificate, None
     name = f"{SCALINGS[settings.scaling]} at λ = {lam:g}, α = {alpha:g}" if lam else "least squares"
-    if certificate.converged:
+    if certificate.converged and not exact_rank:
+        message = (
+            f"optimal for {name}, taking columns that are dependent to within rounding as dependent"
+        )
+    elif certificate.converged:
         message = f"optimal for {name}: within {certificate.gap:.2g} of the minimum"
     elif excess <= enough:
         message = f"not shown to be optimal for {name}: within {certificate.gap:.2g} of the minimum"

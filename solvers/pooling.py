@@ -88,11 +88,7 @@ class PooledDesign(Design):
         self.rounding = 4 * (max(part.rounding for part in parts) + len(parts) * EPS)
         self.long_rounding = self.rounding
 
-    def __getattr__(self, name: str) -> Any:
-        raise NeedsRows(name)
-
-    def columns(self, index: Any) -> Any:
+    def _needs_rows(self, *request: Any) -> Any:
         raise NeedsRows
 
-    def dense_rows(self, index: Any, start: int, stop: int) -> Array:
-        raise NeedsRows
+    __getattr__ = columns = correlate = dense_rows = _all_columns = _needs_rows  # type: ignore[assignment]

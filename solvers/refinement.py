@@ -46,6 +46,7 @@ class Refined:
         self.coef, self.intercept = _long(coef), _long(np.array([intercept]))
         # The length of the residual's projection on the columns, once `refine` has found it.
         self.remaining = math.inf
+        self.exact_rank = True
         self._evaluate()
 
     def _residual(self, coef: Array, intercept: Array) -> Array:
@@ -91,6 +92,22 @@ class Refined:
             previous = self.remaining
             _add(self.coef, 1.0, _long(step))
             self._evaluate()
+
+    def test_dependence(self, index: Indices, solve: Callable[[Array], Array]) -> None:
+        """Set `exact_rank`. Only if the dependence is exact can all the normal equations hold."""
+        design = self.design
+        size = design.y_norm + np.abs(self.coef[0]) @ design.raw_norms
+        limit = 1e4 * EPS * EPS * size * design.raw_norms
+        for _ in range(2):
+            if np.all(np.abs(self.correlation[0]) <= limit):
+                break
+            step = np.zeros(design.width)
+            step[index] = solve(self.correlation[0, index])
+            _add(self.coef, 1.0, _long(step))
+            self._evaluate()
+        # A residual that is itself near rounding could not have shown the difference.
+        telling = np.linalg.norm(design.root * self.residual[0]) > 1e7 * EPS * size
+        self.exact_rank = bool(telling and np.all(np.abs(self.correlation[0]) <= limit))
 
     def _settled(self, step: Array) -> bool:
         """Would this step leave every float64 coefficient, and the intercept, as it is?"""

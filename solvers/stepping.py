@@ -61,6 +61,7 @@ class _Problem:
         self.l1, self.l2, self.factor = objective.penalty_for(
             self.lam, self.alpha, settings.scaling, design.m
         )
+        design.require_scale(self.l1, self.l2)
 
     def first(self, start: Any) -> Array:
         coef = check_start(start, self.design.width)
@@ -80,11 +81,11 @@ class _Problem:
 
     def finish(self, coef: Array, measures: Array, sweeps: int = 1) -> Fit:
         """Certify an iterate as it stands, warning if it is not within `tol`."""
-        intercept = self.intercept(coef)
+        intercept, exact_rank = self.intercept(coef), True
         if not self.solved(measures):
-            from solvers.optimality import sharp_measures
+            from solvers.optimality import bracket
 
-            measures = sharp_measures(self.design, coef, intercept, self.l1, self.l2)
+            measures, _, exact_rank = bracket(self.design, coef, intercept, self.l1, self.l2, 0.0)
         lams, intercepts = np.array([self.lam]), np.array([intercept])
         fits = assemble(
             self.design,
@@ -96,6 +97,7 @@ class _Problem:
             measures[None],
             None,
             sweeps,
+            exact_rank,
         )
         return report(fits, self.design, self.settings)[0]
 

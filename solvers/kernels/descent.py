@@ -151,7 +151,7 @@ def descend_on_gram(
             if _stopping_gap(w, c, rss, l1, l2) <= target or moved <= n * EPS * EPS * terms:
                 break
             credit = NEGLIGIBLE_WORK + (min(max_sweeps, USUAL_SWEEPS) + sweeps_paid) * support * n
-            enough = 0.4 * target / norm1
+            enough = 0.4 * target / norm1 if norm1 > 0 else 0.0
             slack = max(min(enough, 1e-9 * l1), 64 * EPS * l1)
             # A Newton step is about to settle the members, so only newcomers need an update.
             if sweep < 4 and credit >= newton_cost(factor, w):
@@ -162,7 +162,7 @@ def descend_on_gram(
             if credit >= newton_cost(factor, w):
                 # Aim a factor that must last at the middle of the l2 that it will serve.
                 aim = 1.0 if t + 1 == len(l1s) and t == 0 else 1 / STALE
-                newton(gram, factor, w, c, l1, l2, aim, enough if norm1 > 0 else 0.0)
+                newton(gram, factor, w, c, l1, l2, aim, enough)
                 value = 0.5 * rss + l1 * norm1 + 0.5 * l2 * dot(w, w)
                 sweeps_paid, futile, least = (
                     0,

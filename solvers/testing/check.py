@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, Phase, Verbosity, given, settings
 
 from solvers.inputs import check_count, check_number, check_scaling
 from solvers.objective import Scaling, penalty_for
-from solvers.optimality import certify, model_objective
+from solvers.optimality import Verdict, certify, model_objective
 from solvers.testing.strategies import KINDS, Problem, problems
 
 # How many of (lam, alpha) each model's solver is given after X and y.
@@ -44,9 +44,15 @@ def _unpack(answer: Any) -> tuple[Any, Any]:
     return answer, None
 
 
-def _try(
-    solve: Callable[..., Any], model: str, problem: Problem, intercept: bool | None, tol: float
-) -> None:
+def _judge(
+    solve: Callable[..., Any],
+    model: str,
+    problem: Problem,
+    intercept: bool | None,
+    tol: float,
+    diagnose: bool = False,
+) -> tuple[Problem, str, Verdict]:
+    """The problem as the solver read it, its answer in words, and the verdict on that."""
     X, y = problem.X.copy(), problem.y.copy()
     try:
         coef, b = _unpack(solve(X, y, *(problem.lam, problem.alpha)[: PENALTY_ARGUMENTS[model]]))
@@ -61,18 +67,52 @@ def _try(
         if np.any(b):
             raise SolverFailure(problem, f"it returned the intercept {b} for a model without one")
         b = None
-    arguments = (X, y, coef, b, problem.lam, problem.alpha)
     try:
-        verdict = certify(*arguments, scaling=problem.scaling, tol=tol, diagnose=False)
+        verdict = certify(
+            X,
+            y,
+            coef,
+            b,
+            problem.lam,
+            problem.alpha,
+            scaling=problem.scaling,
+            tol=tol,
+            diagnose=diagnose,
+        )
     except ValueError as error:
         raise SolverFailure(problem, f"its answer cannot be used: {error}") from None
+    answer = f"coef = {np.ravel(coef).tolist()}" + ("" if b is None else f", intercept = {b}")
+    return problem, answer, verdict
+
+
+def _try(
+    solve: Callable[..., Any], model: str, problem: Problem, intercept: bool | None, tol: float
+) -> None:
+    problem, answer, verdict = _judge(solve, model, problem, intercept, tol)
     # Blame needs a better point in hand. The floor spares rounding where y is constant.
+    y = problem.y
     null = np.sum((y - y.mean() * problem.intercept) ** 2) / 2
     factor = penalty_for(0.0, 0.0, problem.scaling, len(y)).factor
     if verdict.excess > factor * (tol * null + 1e-12 * (y @ y + 1)):
-        answer = f"coef = {np.ravel(coef).tolist()}" + ("" if b is None else f", intercept = {b}")
-        verdict = certify(*arguments, scaling=problem.scaling, tol=tol)
         raise SolverFailure(problem, f"it returned {answer}\n  {verdict}")
+
+
+def _habit(
+    solve: Callable[..., Any], model: str, failed: Problem, intercept: bool | None, tol: float
+) -> str:
+    """What the solver does on easy data. The smallest data cannot tell: there, m may equal 2."""
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(13, 4)) + 0.3
+    y = X @ [3, -2, 1.5, 1] + 2 + rng.normal(size=13)
+    alpha = 0.7 if model == "elastic_net" else failed.alpha
+    easy = replace(failed, X=X, y=y, lam=0.0 if model == "ols" else 0.4, alpha=alpha)
+    try:
+        alternative = _judge(solve, model, easy, intercept, tol, diagnose=True)[2].alternative
+    except SolverFailure:
+        return ""
+    if alternative is None:
+        return ""
+    return f"\n  on easy data, with λ = {easy.lam:g}, it is optimal for {alternative.description}"
 
 
 def check_solver(
@@ -123,5 +163,6 @@ def check_solver(
         try:
             configured(given(strategy)(check))()
         except SolverFailure as failure:
-            raise SolverFailure(failure.problem, failure.reason) from failure.__cause__
+            reason = failure.reason + _habit(solve, model, failure.problem, intercept, tol)
+            raise SolverFailure(failure.problem, reason) from failure.__cause__
     return tried

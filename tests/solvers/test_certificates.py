@@ -21,6 +21,7 @@ HARDSHIPS = {
     "duplicate": lambda X, y: (X[:, [0, 1, 1, 2]], y, None),
     "scaled duplicate": lambda X, y: (X[:, [0, 1, 1, 2]] * [1e-8, 1e8, 1e8, 1], y, None),
     "nearly duplicate": lambda X, y: (X[:, [0, 1, 1, 2]] + 1e-9 * X[::-1], y, None),
+    "rounded sum": lambda X, y: (np.c_[X[:, :3], X[:, 0] + X[:, 1]], y, None),
     "constant": lambda X, y: (X * [1, 0, 1, 0] + [0, 0.1, 0, 0], y, None),
     "wide": lambda X, y: (X[:3], y[:3], None),
     "exact fit": lambda X, y: (X, X @ [1, -2, 0, 3], None),
@@ -104,6 +105,37 @@ def test_a_gap_that_float64_cannot_reach_is_reported(exact):
         fit = solvers.lasso(X, y, 0.01, tol=1e-12)
     assert not fit.certificate.converged
     assert exact(X, y, 0.01, 1).excess(fit.coef, fit.intercept) <= fit.certificate.gap
+
+
+def test_only_an_exact_dependence_gets_a_small_least_squares_gap():
+    for name, exact_rank in [("duplicate", True), ("constant", True), ("rounded sum", False)]:
+        X, y, _ = hard_data(name)
+        fit = solvers.ols(X, y)
+        assert fit.certificate.converged
+        assert (fit.certificate.relative_gap < 1e-20) == exact_rank
+        assert solvers.certify(X, y, fit.coef, fit.intercept, model="ols")
+        assert not solvers.certify(X, y, 1.01 * fit.coef, fit.intercept, model="ols")
+
+
+def test_underflow_is_refused_unless_the_penalty_hides_it(exact):
+    X, y, _ = hard_data("plain")
+    X = X * [1, 1, 1e-200, 1]
+    for form in (np.asarray, sparse.csc_array):
+        with pytest.raises(ValueError, match=r"X\[:, 2\] varies by less"):
+            solvers.ols(form(X), y)
+    with pytest.raises(ValueError, match="y varies by less"):
+        solvers.lasso(X, y * 1e-200, 1)
+    fit = solvers.elastic_net(X, y, 0.1, 0.5)
+    assert exact(X, y, 0.1, 0.5).excess(fit.coef, fit.intercept) <= fit.certificate.gap
+
+
+@pytest.mark.parametrize("name", ["plain", "scales", "duplicate", "constant", "wide"])
+@pytest.mark.parametrize("alpha", [1.0, 0.5, 0.0])
+@pytest.mark.parametrize("lam", [1e-30, 1e-300])
+def test_penalties_far_below_rounding(name, alpha, lam, exact):
+    X, y, _ = hard_data(name)
+    fit = solvers.elastic_net(X, y, lam, alpha)
+    assert exact(X, y, lam, alpha).excess(fit.coef, fit.intercept) <= fit.certificate.gap
 
 
 def test_many_rows_need_no_slow_certificate(regression, monkeypatch):

@@ -263,4 +263,6 @@ def test_plots(regression):
 def test_the_manuals_examples_run(capsys):
     manual = (Path(__file__).parents[2] / "docs" / "solvers.md").read_text(encoding="utf-8")
     exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.S)), {})
-    assert "optimal for λ/m: the ½RSS convention" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "optimal for λ/m: the ½RSS convention" in printed
+    assert "optimal for 2λ" in printed

@@ -74,15 +74,15 @@ def test_ridge_cross_validation_is_ridge_under_large_weights(regression, shape, 
 @pytest.mark.parametrize(
     "run",
     [
-        lambda X, y: solvers.lasso(X, y, 0.1, max_iter=1).certificate.converged,
+        lambda X, y: solvers.lasso(X, y, 1e-3, max_iter=1).certificate.converged,
         lambda X, y: solvers.proximal_gradient(X, y, 1e-3, max_iter=3).certificate.converged,
-        lambda X, y: solvers.path(X, y, [1, 0.1], max_iter=1).converged.all(),
-        lambda X, y: not solvers.cross_validate(X, y, [0.1], max_iter=1),
+        lambda X, y: solvers.path(X, y, [0.1, 1e-3], max_iter=1).converged.all(),
+        lambda X, y: not solvers.cross_validate(X, y, [1e-3], max_iter=1),
         lambda X, y: not list(solvers.coordinate_steps(X, y, 1e-3, max_iter=1)),
     ],
 )
 def test_a_poor_solution_comes_with_a_warning(regression, run):
-    data = regression(60, 150, correlation=0.95)
+    data = regression(150, 140, correlation=0.99)
     with pytest.warns(solvers.ConvergenceWarning, match="did not converge") as caught:
         assert not run(data.X, data.y)
     assert caught[0].filename == __file__
