@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from derivations.cli.terminal import Exit, complain, prepare_streams
+from derivations.cli.terminal import Exit, complain, describe_bug, prepare_streams
 
 #: Each is `command` in the module of its name.
 COMMANDS = {
@@ -53,10 +53,7 @@ class LazyGroup(click.Group):
             complain(f"Error: {error}")
             ctx.exit(Exit.BAD_INPUT)
         except Exception as error:
-            if os.environ.get("DERIVE_DEBUG"):
-                raise
-            complain(f"Internal error: {type(error).__name__}: {error}")
-            complain("This is a bug in derive. Set DERIVE_DEBUG=1 to see where it happened.")
+            complain(describe_bug(error))
             ctx.exit(Exit.INTERNAL_ERROR)
 
 

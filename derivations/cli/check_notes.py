@@ -43,12 +43,19 @@ def check_notes(names: Sequence[str], options: CheckOptions, output: Output) -> 
     from derivations.render.notes import Tally, counted
 
     reports = report_on_all(documents, options)
+    crashes = [report.crash for report in reports if report.crash]
+    for crash in crashes:
+        complain(crash)
+        output["problems"].append({"message": crash, "error": True})
+    reports = [report for report in reports if not report.crash]
     tally = Tally.total(report.tally for report in reports)
     output["results"] += [result for report in reports for result in report.results]
     if options.html is not None:
         from derivations.render.notes_html import page_html
 
-        _write(page_html([report.html for report in reports], tally, errors), options.html)
+        _write(
+            page_html([report.html for report in reports], tally, errors + crashes), options.html
+        )
     if not options.as_json and options.html != "-":
         for verdict, message in (message for report in reports for message in report.messages):
             say(message + "\n", verdict)
@@ -56,10 +63,12 @@ def check_notes(names: Sequence[str], options: CheckOptions, output: Output) -> 
         say(f"{steps} in {files}: {tally}")
         if slips := [place for report in reports for place in report.slips]:
             say(f"Refuted: {', '.join(dict.fromkeys(slips))}")
-        elif not tally.verdicts:
+        elif not tally.verdicts and not crashes:
             say(
                 "Nothing was checked: no LaTeX formula with a relation, such as $a = b$, was found."
             )
+    if crashes:
+        return Exit.INTERNAL_ERROR
     if errors or any(problem.error for problem in problems):
         return Exit.BAD_INPUT
     failed = tally.slips or (options.strict and (tally.open or problems))

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import sys
-import time
-from typing import TYPE_CHECKING, Self
+import threading
+from typing import TYPE_CHECKING, Any, Self
 
 from derivations.cli.terminal import harmless
 
@@ -16,22 +16,34 @@ PATIENCE_SECONDS = 1.0
 
 class Progress:
     def __init__(self) -> None:
-        self._due = time.monotonic() + PATIENCE_SECONDS if sys.stderr.isatty() else float("inf")
+        self._state: dict[str, Any] = {}
         self._bar: rich.progress.Progress | None = None
+        self._timer = threading.Timer(PATIENCE_SECONDS, self._appear)
 
     def __enter__(self) -> Self:
+        if sys.stderr.isatty():
+            self._timer.start()
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._timer.cancel()
+        if self._timer.is_alive():
+            self._timer.join()
         if self._bar is not None:
             self._bar.stop()
 
-    def show(self, label: str, done: float, total: float) -> None:
-        if self._bar is None and time.monotonic() >= self._due:
-            self._bar = _start_bar()
+    def show(self, label: str, done: float, total: float | None) -> None:
+        """Without a total, the bar shows only that work is going on."""
+        self._state = {"description": harmless(label), "completed": done, "total": total}
+        self._update()
+
+    def _appear(self) -> None:
+        self._bar = _start_bar()
+        self._update()
+
+    def _update(self) -> None:
         if self._bar is not None:
-            task = self._bar.task_ids[0]
-            self._bar.update(task, description=harmless(label), completed=done, total=total)
+            self._bar.update(self._bar.task_ids[0], **self._state)
 
 
 def _start_bar() -> rich.progress.Progress:
@@ -48,6 +60,6 @@ def _start_bar() -> rich.progress.Progress:
         redirect_stdout=False,
         refresh_per_second=4,
     )
-    bar.add_task("")
+    bar.add_task("", total=None)
     bar.start()
     return bar

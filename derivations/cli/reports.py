@@ -7,14 +7,17 @@ import os
 import signal
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from derivations.cli.options import CheckOptions
 from derivations.cli.progress import Progress
+from derivations.cli.terminal import BadInput, describe_bug
+from derivations.latex.errors import Unread
 from derivations.notes.check import check_document
 from derivations.notes.documents import Document
 from derivations.render.notes import Tally, link_json, link_place, link_text
+from derivations.render.result import pointer
 from derivations.verdict import Verdict
 
 
@@ -27,10 +30,15 @@ class Report:
     messages: list[tuple[Verdict, str]]
     results: list[dict[str, Any]]
     html: str
+    #: The bug that stopped the check of this document, if one did.
+    crash: str = ""
 
 
 def report_on(document: Document, number: int, options: CheckOptions) -> Report:
-    links = check_document(document, document.given)
+    try:
+        links = check_document(document, document.given)
+    except Exception as error:
+        return Report(Tally(), [], [], [], "", f"{document.name}: {describe_bug(error)}")
     slips, messages, html = [], [], ""
     for link in links:
         verdict = link.result.verdict
@@ -54,28 +62,48 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _refuse_unread_givens(documents: Sequence[Document]) -> None:
+    for document in {document.given: document for document in documents}.values():
+        try:
+            check_document(replace(document, pieces=()), document.given)
+        except Unread as error:
+            place = pointer(error.text, error.start, error.end)
+            raise BadInput(
+                "\n".join([f"--given cannot be read: {error.message}", *place])
+            ) from None
+
+
 def report_on_all(documents: Sequence[Document], options: CheckOptions) -> list[Report]:
-    sizes = [sum(len(maths.text) for maths in document.maths()) + 1 for document in documents]
-    jobs = min(options.jobs or _cores(), sum(size > 1 for size in sizes))
+    _refuse_unread_givens(documents)
+    sizes = [sum(len(maths.text) for maths in document.maths()) for document in documents]
+    jobs = min(options.jobs or _cores(), sum(size > 0 for size in sizes))
+    if jobs > 1:
+        return _side_by_side(documents, sizes, jobs, options)
+    reports, done = [], 0
     with Progress() as progress:
-        if jobs <= 1:
-            reports = []
-            for number, document in enumerate(documents):
-                progress.show(document.name, sum(sizes[:number]), sum(sizes))
-                reports.append(report_on(document, number, options))
-            return reports
-        # Ctrl-C reaches every process; the workers leave it to this one, which ends them.
-        ignore_interrupts = signal.SIGINT, signal.SIG_IGN
-        with ProcessPoolExecutor(jobs, None, signal.signal, ignore_interrupts) as pool:
-            try:
-                # The longest go first, so that no core is left with one at the end.
-                order = sorted(range(len(documents)), key=lambda number: -sizes[number])
-                futures = {n: pool.submit(report_on, documents[n], n, options) for n in order}
+        for number, document in enumerate(documents):
+            progress.show(document.name, done, sum(sizes) if len(documents) > 1 else None)
+            reports.append(report_on(document, number, options))
+            done += sizes[number]
+    return reports
+
+
+def _side_by_side(
+    documents: Sequence[Document], sizes: Sequence[int], jobs: int, options: CheckOptions
+) -> list[Report]:
+    # The longest go first, so that no core is left with one at the end.
+    order = sorted(range(len(documents)), key=lambda number: -sizes[number])
+    # Ctrl-C reaches every process; the workers leave it to this one, which ends them.
+    ignore_interrupts = signal.SIGINT, signal.SIG_IGN
+    with ProcessPoolExecutor(jobs, initializer=signal.signal, initargs=ignore_interrupts) as pool:
+        try:
+            futures = {n: pool.submit(report_on, documents[n], n, options) for n in order}
+            with Progress() as progress:
                 while wait(futures.values(), timeout=0.25).not_done:
                     done = sum(sizes[n] for n, future in futures.items() if future.done())
                     progress.show(f"{len(documents)} files", done, sum(sizes))
-            except BaseException:
-                for worker in multiprocessing.active_children():
-                    worker.terminate()
-                raise
-        return [futures[number].result() for number in range(len(documents))]
+        except BaseException:
+            for worker in multiprocessing.active_children():
+                worker.terminate()
+            raise
+    return [futures[number].result() for number in range(len(documents))]

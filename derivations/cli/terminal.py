@@ -70,6 +70,15 @@ def complain(text: str) -> None:
     click.echo(harmless(text), err=True)
 
 
+def describe_bug(error: Exception) -> str:
+    if os.environ.get("DERIVE_DEBUG"):
+        raise error
+    return (
+        f"Internal error: {type(error).__name__}: {error}\n"
+        "This is a bug in derive. Set DERIVE_DEBUG=1 to see where it happened."
+    )
+
+
 def _spell(character: str) -> str:
     if character.isascii() or character in _SPELLINGS:
         return _SPELLINGS.get(character, character)

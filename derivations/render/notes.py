@@ -56,7 +56,8 @@ def _advice(link: Link, format: Format) -> list[Remark]:
 
 
 def link_remarks(link: Link, format: Format) -> list[Remark]:
-    uses = [Remark("using", (_use(use, link),)) for use in link.uses]
+    in_order = sorted(link.uses, key=lambda use: (use.file, use.cell or 0, use.line))
+    uses = [Remark("using", (_use(use, link),)) for use in in_order]
     return [*remarks(link.result, givens=False), *uses, *_advice(link, format)]
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -79,7 +79,20 @@ def _story(counterexample: Counterexample) -> Iterator[Remark]:
         label, parts = (str(line[0]).strip(), line[1:]) if labelled else ("", line)
         alone = replace(counterexample, story=tuple((part,) for part in parts))
         forms = zip(parts, alone.lines(), alone.latex_lines(), strict=True)
-        yield Remark(label, tuple(p if isinstance(p, str) else Typeset(*f) for p, *f in forms))
+        yield Remark(label, _joined(p if isinstance(p, str) else Typeset(*f) for p, *f in forms))
+
+
+def _joined(parts: Iterable[str | Typeset]) -> tuple[str | Typeset, ...]:
+    """Each `name = value` as one formula, so that a line never breaks inside it."""
+    joined: list[str | Typeset] = []
+    for part in parts:
+        match [*joined[-2:], part]:
+            case [Typeset() as name, " = ", Typeset() as value]:
+                text, latex = f"{name.text} = {value.text}", f"{name.latex} = {value.latex}"
+                joined[-2:] = [Typeset(text, latex)]
+            case _:
+                joined.append(part)
+    return tuple(joined)
 
 
 def remark_lines(shown: Sequence[Remark]) -> list[str]:
