@@ -1,0 +1,245 @@
+"""Least squares with any number of features: the normal equations, and when they can be solved."""
+
+from derivations.authoring import Derivation, at_least, at_most, derivation, equals
+from derivations.catalog import one_variable as line
+from derivations.catalog.one_variable import simple_slope, x, x_varies
+from derivations.catalog.symbols import X, b, features, gram, h, i, m, rss, u, v, w, y
+from derivations.language import (
+    FALSE,
+    Block,
+    Derivative,
+    Eigenvalue,
+    Eq,
+    Exists,
+    Iff,
+    Implies,
+    Invertible,
+    Minimiser,
+    Ne,
+    Ones,
+    Rank,
+    Sum,
+    UniqueMinimiser,
+    Var,
+    norm2,
+    substitute,
+)
+
+#: No column of X is a combination of the others.
+full_rank = Eq(Rank(X), features)
+
+
+@derivation("design-matrix", "The intercept as one more weight", source="A27-29, B9-17")
+def design_matrix(d: Derivation) -> None:
+    """Give every sample one more feature, which is always 1. Its weight is the intercept, and the
+    sum of squared errors becomes one product of matrices. From here on, X may hold such a column.
+    """
+    design = d.keep("design", d.let(r"\tilde{X}", Block([X, Ones(m)]), "Add a column of ones."))
+    weights = d.keep("weights", d.let(r"\hat{w}", Block([w], [b]), "Put b below the weights."))
+    d.conclude(
+        Eq((design @ weights)[i], X[i, :] @ w + b), "Row i gives the prediction for sample i.", ()
+    )
+    residual = y - design @ weights
+    errors = d.chain(
+        Sum((X[i, :] @ w + b - y[i]) ** 2, i),
+        equals(Sum(residual[i] ** 2, i), "Each error is an entry of one vector, up to sign.", ()),
+        equals(residual.T @ residual, "A vector times itself is the sum of its squares.", ()),
+    )
+    d.conclude(errors, "So the error needs no separate intercept.", ())
+
+
+@derivation("ols-gradient", "The gradient of the squared error", source="A31")
+def ols_gradient(d: Derivation) -> None:
+    """The gradient holds the derivative in every weight at once."""
+    loss = d.let(r"\mathrm{RSS}", rss, "The residual sum of squares.", of=w)
+    d.keep("gradient", d.differentiate(loss(w), w))
+    d.conclude(
+        Eq(Derivative(loss(w), w), 2 * X.T @ (X @ w - y)),
+        "Entry j is twice the product of column j with the errors.",
+        (),
+    )
+
+
+@derivation("normal-equations", "The normal equations", source="A32-33, B21")
+def normal_equations(d: Derivation) -> None:
+    """The gradient is zero when the errors are at right angles, or normal, to every column of X.
+    That is a linear system for w, and independent columns let us solve it."""
+    gradient = d.recall(ols_gradient, "The gradient of the squared error.")
+    system = d.keep(
+        "system", d.collect(Eq(gradient.rhs, 0), w, "Set it to zero, and collect the terms in w.")
+    )
+    d.conclude(Iff(Eq(gradient.lhs, 0), system), "These are the normal equations.", ())
+    sent = Eq(gram @ v, 0)
+    with d.suppose(
+        sent, why="Take any v that XᵀX sends to zero.", then="So X sends it to zero too."
+    ):
+        length = d.chain(
+            norm2(X @ v),
+            equals(v.T @ (gram @ v), "Write out the squared length.", ()),
+            equals(0, "The bracket is zero.", sent),
+        )
+        d.step(Eq(X @ v, 0), "Only the zero vector has no length.", length, opaque=X @ v)
+    d.conclude(
+        Implies(full_rank, Invertible(gram)),
+        "At full rank only v = 0 does that, and a square matrix with no other has an inverse.",
+        (),
+    )
+    with d.suppose(
+        full_rank, why="Let the columns of X be independent.", then="So there is one solution."
+    ) as solved:
+        d.keep("solution", d.solve(system, w, "Multiply by the inverse.", Invertible(gram)))
+    d.conclude(solved.statement, "This is the least-squares estimate.")
+
+
+@derivation("ols-minimum", "The normal equations give the minimum", source="A29")
+def ols_minimum(d: Derivation) -> None:
+    """A zero gradient could mark a maximum or a saddle. For the squared error it marks a global
+    minimum, and every minimum has one, whatever the rank of X."""
+    loss = d.let(r"\mathrm{RSS}", rss, "The residual sum of squares.", of=w)
+    system = d.recall(normal_equations, "The normal equations.", part=0).args[1]
+    g = d.let("g", X.T @ (X @ w - y), "Half the gradient. The normal equations say that g = 0.")
+    best = Minimiser(loss(w), w, w)
+    d.step(
+        Eq(loss(w + h) - loss(w), 2 * h.T @ g + norm2(X @ h)),
+        "Move by any h, and multiply out.",
+        (),
+    )
+    with d.suppose(
+        system, why="Let w solve the normal equations.", then="So they are sufficient."
+    ) as sufficient:
+        with d.suppose(
+            for_any=u, why="Take any rival u.", then="So no rival does better."
+        ) as beaten:
+            d.chain(
+                loss(u),
+                equals(
+                    loss(w) + norm2(X @ (u - w)), "Put h = u − w. The term in g is zero.", system
+                ),
+                at_least(loss(w), "A squared length is not negative.", (), opaque=X @ (u - w)),
+            )
+        d.step(best, "That is what it means to be a minimiser.", beaten.statement)
+    with d.suppose(best, why="Let w be a minimiser.", then="So they are necessary.") as necessary:
+        pull, bend, t = norm2(g), norm2(X @ g), Var("t")
+        with d.suppose(
+            for_any=t, why="Step against g by any t.", then="No such step lowers the error."
+        ) as steps:
+            rival = d.instance(best, w - t * g, why="w is at least as good as w − tg.")
+            d.chain(
+                0,
+                at_most(loss(w - t * g) - loss(w), "Subtract RSS(w).", rival),
+                equals(t**2 * bend - 2 * t * pull, "This is the change above, at h = −tg.", ()),
+            )
+        positive = d.step(bend + 1 > 0, "A squared length is not negative.", ())
+        short = d.instance(steps.statement, pull / (bend + 1), why="Take a short step.")
+        still = d.step(
+            pull <= 0,
+            "If g had any length, the second term would outweigh the first.",
+            [short, positive],
+            opaque=[pull, bend],
+        )
+        zero = d.step(Eq(g, 0), "Only the zero vector has no length.", still, opaque=g)
+        d.step(system, "Multiply out g.", zero)
+    d.conclude(
+        Iff(best, system), "Both directions hold.", [sufficient.statement, necessary.statement]
+    )
+    solution = normal_equations.check().values["solution"]
+    d.recall(normal_equations, "At full rank XᵀX is invertible.", part=1)
+    with d.suppose(
+        full_rank, why="Let the columns of X be independent.", then="So it is the only minimiser."
+    ) as unique:
+        estimate = d.let(r"\hat{w}", solution, "The solution of the normal equations.")
+        d.step(
+            Eq(loss(estimate + h) - loss(estimate), norm2(X @ h)),
+            "There g = 0, so a move by h adds just this.",
+            Invertible(gram),
+        )
+        d.step(
+            UniqueMinimiser(loss(w), w, solution),
+            "At full rank, Xh is zero only if h is.",
+            Invertible(gram),
+        )
+    d.conclude(unique.statement, "At full rank, least squares has one answer.")
+
+
+@derivation(
+    "ols-reduces-to-simple", "One feature gives the line again", given=[x_varies], source="A34"
+)
+def ols_reduces_to_simple(d: Derivation) -> None:
+    """The matrix formula must agree with what sums alone gave for a straight line."""
+    design = d.let("X", Block([x, Ones(m)]), "One feature, and the column of ones.")
+    total, squares = Sum(x[i], i), Sum(x[i] ** 2, i)
+    small = design.T @ design
+    d.step(Eq(small, Block([squares, total], [total, m])), "Multiply the two columns in pairs.", ())
+    d.step(
+        Eq(design.T @ y, Block([Sum(x[i] * y[i], i)], [Sum(y[i], i)])),
+        "Multiply each column by y.",
+        (),
+    )
+    positive = d.recall(simple_slope, "x has some spread.", part=0)
+    v = Var("v", 2)
+    with d.suppose(
+        Eq(small @ v, 0),
+        for_any=v,
+        why="Take any v that XᵀX sends to zero.",
+        then="So XᵀX sends only zero to zero.",
+    ) as trivial:
+        squared = d.chain(
+            0,
+            equals(v.T @ small @ v, "Multiply by vᵀ.", Eq(small @ v, 0), opaque=design),
+            equals(
+                v[1] ** 2 * line.spread + m * (v[1] * line.x_bar + v[2]) ** 2,
+                "Complete the square.",
+                (),
+            ),
+        )
+        both = d.step(
+            Eq(v[1], 0) & Eq(v[2], 0),
+            "Both terms must be zero.",
+            [squared, positive],
+            opaque=[line.spread, line.x_bar],
+        )
+        d.step(Eq(v, 0), "These are all its entries.", both)
+    law = d.axiom("null-space", small, why="A square matrix with no null vector has an inverse.")
+    invertible = d.conclude(Invertible(small), "So the formula applies.", [law, trivial.statement])
+    slope = d.let(r"\hat{w}", line.slope, "The slope of the best line.")
+    intercept = d.let(r"\hat{b}", line.y_bar - slope * line.x_bar, "Its intercept.")
+    weights = Block([slope], [intercept])
+    solves = d.step(
+        Eq(small @ weights, design.T @ y),
+        "The two rows say that the derivatives in w and in b are zero.",
+        positive,
+    )
+    solution = normal_equations.check().values["solution"]
+    d.conclude(
+        Eq(substitute(solution, {features: 2, X: design}), weights),
+        "Multiply by the inverse.",
+        [solves, invertible],
+        opaque=[weights, design],
+    )
+
+
+@derivation("gram-singular", "When least squares has no formula", source="A42, A107")
+def gram_singular(d: Derivation) -> None:
+    """If one feature is a combination of others, the data cannot tell their weights apart, and the
+    inverse in the formula does not exist. With more features than samples, this always happens."""
+    null = Ne(v, 0) & Eq(X @ v, 0)
+    dependent = Exists(v, null)
+    with d.suppose(
+        dependent, why="Let the columns of X be dependent.", then="So XᵀX is singular."
+    ) as singular:
+        d.choose(dependent, v, "Take a combination of them that is zero.")
+        sent = d.step(Eq(gram @ v, 0), "Multiply by Xᵀ.", null)
+        zero = d.exhibit(Eigenvalue(0, gram), v, "So v is an eigenvector, for zero.", [sent, null])
+        with d.suppose(
+            Invertible(gram), why="Suppose that there were an inverse.", then="So there is none."
+        ) as none:
+            vanishes = d.step(Eq(v, 0), "Multiply by it.", sent)
+            d.step(FALSE, "But v is not zero.", [vanishes, null])
+        d.step(zero & none.statement, "Put the two together.", [zero, none.statement])
+    d.conclude(singular.statement, "Dependent columns give an eigenvalue of zero, and no inverse.")
+    wide = d.axiom("wide-null-vector", X, why="More than m vectors of m entries are dependent.")
+    d.conclude(
+        Implies(features > m, singular.statement.conclusion),
+        "So the same holds whenever there are more features than samples.",
+        [wide, singular.statement],
+    )

@@ -1,0 +1,209 @@
+"""The straight line that best fits m points."""
+
+from derivations.authoring import Derivation, at_least, derivation, equals
+from derivations.catalog import symbols
+from derivations.catalog.symbols import X, b, i, m, y
+from derivations.language import (
+    FALSE,
+    Derivative,
+    Eq,
+    Exists,
+    Expr,
+    ForAll,
+    Iff,
+    Minimiser,
+    Ne,
+    SameOptima,
+    Sum,
+    UniqueMinimiser,
+    Var,
+    named,
+    stationary,
+    substitute,
+)
+
+x, w = Var("x", m), Var("w")
+x_bar, y_bar = named(r"\bar{x}", Sum(x[i], i) / m), named(r"\bar{y}", Sum(y[i], i) / m)
+line_error = Sum((w * x[i] + b - y[i]) ** 2, i)
+spread = Sum((x[i] - x_bar) ** 2, i)
+slope = Sum((x[i] - x_bar) * (y[i] - y_bar), i) / spread
+#: Some point differs from the first.
+x_varies = Exists(i, Ne(x[i], x[1]))
+
+
+def _means(d: Derivation) -> tuple[Expr, Expr]:
+    return (
+        d.let(r"\bar{x}", x_bar.unfolded, "The mean of x."),
+        d.let(r"\bar{y}", y_bar.unfolded, "The mean of y."),
+    )
+
+
+@derivation("mse-scaling", "The factor 1/m does not matter", source="A6-9")
+def mse_scaling(d: Derivation) -> None:
+    """A fit is judged by its mean squared error. The sum is simpler, and picks the same fit."""
+    w = symbols.w
+    u, c = symbols.u, Var("c")
+    error = d.let(
+        "E", Sum((X[i, :] @ w + b - y[i]) ** 2, i), "The sum of the squared errors.", of=(w, b)
+    )
+    d.step(
+        Iff(error(u, c) / m >= error(w, b) / m, error(u, c) >= error(w, b)),
+        "Compare any two fits. Multiplying by m, which is positive, keeps their order.",
+        (),
+    )
+    d.conclude(
+        SameOptima(error(w, b) / m, error(w, b), (w, b)),
+        "A fit that beats all others by one measure does so by the other.",
+    )
+
+
+@derivation("simple-gradient", "How the error changes with the line", source="A16")
+def simple_gradient(d: Derivation) -> None:
+    """With one feature the model is the line wx + b. To find the best line, first ask how its
+    error responds to a change in the slope w or in the intercept b."""
+    error = d.let("E", line_error, "The sum of the squared errors.", of=(w, b))
+    in_w = d.keep("slope", d.differentiate(error(w, b), w))
+    d.conclude(Eq(Derivative(error(w, b), w), in_w), "Each error counts in proportion to xᵢ.", ())
+    d.conclude(
+        Eq(Derivative(error(w, b), w), 2 * (w * Sum(x[i] ** 2, i) - Sum((y[i] - b) * x[i], i))),
+        "Split the sum, and take w outside.",
+        (),
+    )
+    in_b = d.keep("intercept", d.differentiate(error(w, b), b))
+    d.conclude(Eq(Derivative(error(w, b), b), in_b), "Each error counts alike.", ())
+    d.conclude(
+        Eq(Derivative(error(w, b), b), 2 * (m * b - Sum(y[i] - w * x[i], i))),
+        "Split the sum: b appears once in each of its m terms.",
+        (),
+    )
+
+
+@derivation("simple-intercept", "The intercept", source="A18")
+def simple_intercept(d: Derivation) -> None:
+    """Whatever the slope, the error stops changing with b when the line passes through the mean
+    of the points, (x̄, ȳ)."""
+    error = d.let("E", line_error, "The sum of the squared errors.", of=(w, b))
+    gradient = d.differentiate(error(w, b), b)
+    system = d.collect(Eq(gradient, 0), b, "Set this to zero, and collect the terms in b.")
+    intercept = d.keep("intercept", d.solve(system, b, "Divide by m."))
+    flat = stationary(error(w, b), b)
+    d.conclude(Iff(flat, Eq(b, intercept)), "The intercept is the mean of what wxᵢ leaves.", ())
+    x_bar, y_bar = _means(d)
+    d.conclude(Eq(intercept, y_bar - w * x_bar), "Split the sum, and recognise the two means.", ())
+
+
+@derivation("simple-slope", "The slope", given=[x_varies], source="A18")
+def simple_slope(d: Derivation) -> None:
+    """Putting the intercept into the other derivative leaves one equation for the slope. It can
+    be solved as long as the xᵢ are not all the same."""
+    x_bar, y_bar = _means(d)
+    with d.suppose(
+        Eq(spread, 0), why="Suppose that x had no spread.", then="So x has some spread."
+    ) as some:
+        same = d.step(
+            ForAll(i, Eq(x[i], x_bar)),
+            "Squares add up to zero only if each is zero.",
+            Eq(spread, 0),
+            opaque=x_bar,
+        )
+        d.step(FALSE, "But the xᵢ are not all the same.", [same, x_varies], opaque=x_bar)
+    positive = d.conclude(
+        spread > 0, "A sum of squares is not negative.", some.statement, opaque=x_bar
+    )
+    error = d.let("E", line_error, "The sum of the squared errors.", of=(w, b))(w, b)
+    gradient = d.recall(simple_gradient, "The derivative of the error in w.", part=0)
+    intercept = y_bar - w * x_bar
+    d.recall(
+        simple_intercept,
+        "The derivative in b fixes the intercept.",
+        stating=Iff(stationary(error, b), Eq(b, intercept)),
+    )
+    system = d.collect(
+        Eq(substitute(gradient.rhs, {b: intercept}), 0),
+        w,
+        "Put in that intercept, set the derivative to zero, and collect the terms in w.",
+    )
+    d.step(
+        Eq(system.lhs, spread * w),
+        "The deviations xᵢ − x̄ add up to zero, so this is the spread.",
+        (),
+    )
+    solution = d.keep("slope", d.solve(system, w, "Divide by the spread.", positive))
+    d.chain(solution, equals(slope, "For the same reason, x̄ can be taken from each xᵢ.", positive))
+    d.conclude(
+        Iff(stationary(error, w) & stationary(error, b), Eq(w, slope) & Eq(b, intercept)),
+        "Both derivatives are zero for this line, and for no other.",
+        positive,
+    )
+    expanded = (Sum(x[i] * y[i], i) - m * x_bar * y_bar) / (Sum(x[i] ** 2, i) - m * x_bar**2)
+    d.conclude(
+        Eq(slope, d.keep("expanded", expanded)),
+        "Multiply out both sums, and use Σxᵢ = mx̄ and Σyᵢ = mȳ.",
+        positive,
+    )
+
+
+@derivation("simple-minimum", "That line is the best", given=[x_varies], source="A15")
+def simple_minimum(d: Derivation) -> None:
+    """Zero derivatives do not make a minimum. Nor is it enough that the error curves upwards in w
+    and in b one at a time, for so does a saddle. Move both at once, and see the error grow."""
+    h, k = Var("h"), Var("k")
+    error = d.let("E", line_error, "The sum of the squared errors.", of=(w, b))
+    positive = d.recall(simple_slope, "x has some spread.", part=0)
+    best_w = d.let(r"\hat{w}", slope, "The slope at which both derivatives are zero.")
+    best_b = d.let(r"\hat{b}", y_bar - best_w * x_bar, "Its intercept.")
+    miss, move = best_w * x[i] + best_b - y[i], h * x[i] + k
+    d.chain(
+        error(best_w + h, best_b + k) - error(best_w, best_b),
+        equals(
+            2 * h * Sum(miss * x[i], i) + 2 * k * Sum(miss, i) + Sum(move**2, i),
+            "Change the slope by any h and the intercept by any k, and multiply out.",
+            (),
+        ),
+        equals(Sum(move**2, i), "The first two sums are the derivatives, so they are zero.", ()),
+        equals(
+            h**2 * spread + m * (h * x_bar + k) ** 2,
+            "Split each term into its mean hx̄ + k and its deviation h(xᵢ − x̄).",
+            (),
+        ),
+    )
+    d.conclude(
+        UniqueMinimiser(error(w, b), (w, b), (best_w, best_b)),
+        "E grows by two squares. Both are zero only if h = 0, and then k = 0.",
+        positive,
+    )
+
+
+x0 = Var("x_0")
+constant = ForAll(i, Eq(x[i], x0))
+
+
+@derivation("simple-constant-x", "When every x is the same", given=[constant], source="A20")
+def simple_constant_x(d: Derivation) -> None:
+    """If all points lie on one vertical line, the formula for the slope divides by zero. A best
+    line still exists, but not just one: every line through (x₀, ȳ) fits equally well."""
+    u, c = Var("u"), Var("c")
+    error = d.let("E", line_error, "The sum of the squared errors.", of=(w, b))
+    least = Sum((y[i] - y_bar) ** 2, i)
+    with d.suppose(
+        for_any=(u, c), why="Take any line ux + c.", then="So no line has less error than this."
+    ) as bound:
+        d.chain(
+            error(u, c),
+            equals(Sum((u * x0 + c - y[i]) ** 2, i), "It has one height at every xᵢ.", constant),
+            equals(
+                m * (u * x0 + c - y_bar) ** 2 + least,
+                "Measure from ȳ. The cross terms add up to zero.",
+                (),
+            ),
+            at_least(least, "A square is not negative.", (), opaque=[least, y_bar]),
+        )
+    intercept = d.keep("intercept", y_bar - w * x0)
+    reached = d.step(
+        Eq(error(w, intercept), least), "Through (x₀, ȳ), that square is zero.", constant
+    )
+    d.conclude(
+        Minimiser(error(w, b), (w, b), (w, intercept)),
+        "So that line is a best one, whatever its slope w.",
+        [bound.statement, reached],
+    )

@@ -1,0 +1,324 @@
+"""What the ridge penalty does to the fit: steadier, smaller, biased, and less scattered."""
+
+from derivations.authoring import Derivation, at_least, derivation, equals
+from derivations.catalog.least_squares import full_rank, normal_equations
+from derivations.catalog.moments import beta, centred, noise, ols_moments, sigma, white
+from derivations.catalog.ridge import (
+    eigenvalue_shift,
+    ridge_positive_definite,
+    ridge_solution,
+    shifted,
+)
+from derivations.catalog.symbols import (
+    X,
+    b,
+    gram,
+    identity,
+    lam,
+    m,
+    mu,
+    ridge_objective,
+    u,
+    v,
+    w,
+    y,
+)
+from derivations.language import (
+    FALSE,
+    Covariance,
+    Eigenvalue,
+    Eq,
+    Expect,
+    Expr,
+    ForAll,
+    Formula,
+    Implies,
+    Invertible,
+    Ne,
+    Ones,
+    Preceq,
+    UniqueMinimiser,
+    Var,
+    norm2,
+    substitute,
+)
+
+
+def _extremes(low: Expr, high: Expr, matrix: Expr) -> Formula:
+    """`low` and `high` are the least and the greatest eigenvalue of `matrix`."""
+    between = ForAll(mu, Implies(Eigenvalue(mu, matrix), (low <= mu) & (mu <= high)))
+    return Eigenvalue(low, matrix) & Eigenvalue(high, matrix) & between
+
+
+@derivation(
+    "ridge-conditioning", "Ridge steadies the solution", given=[lam > 0], source="A111, B51"
+)
+def ridge_conditioning(d: Derivation) -> None:
+    """Solving the system divides by each eigenvalue, so a tiny one magnifies any error in the
+    data. The condition number, the greatest eigenvalue over the least, measures that risk."""
+    eigenvalue = Eigenvalue(mu, gram)
+    sign = d.recall(eigenvalue_shift, "XᵀX has no negative eigenvalue.", part=1)
+    with d.suppose(
+        eigenvalue,
+        why="Take any eigenvalue of XᵀX.",
+        then="So ridge never magnifies by more than 1/λ.",
+    ) as bounded:
+        lifted = d.step(lam <= mu + lam, "Ridge divides by μ + λ.", [sign, eigenvalue])
+        d.step(1 / (mu + lam) <= 1 / lam, "A larger divisor gives a smaller quotient.", lifted)
+    d.conclude(bounded.statement, "This holds even where μ = 0.")
+    low, high = Var(r"\mu_{\min}"), Var(r"\mu_{\max}")
+    extremes = _extremes(low, high, gram)
+    d.recall(normal_equations, "At full rank XᵀX is invertible.", part=1)
+    with d.suppose(
+        full_rank,
+        extremes,
+        why="At full rank, take the least and the greatest eigenvalue of XᵀX.",
+        then="So the condition number does not grow.",
+    ) as better:
+        least, _, between = extremes.args
+        d.recall(eigenvalue_shift, "The penalty lifts the least by λ.", {mu: low}, part=0)
+        d.recall(eigenvalue_shift, "Likewise the greatest.", {mu: high}, part=0)
+        with d.suppose(
+            Eigenvalue(mu, shifted),
+            for_any=mu,
+            why="Take any eigenvalue of XᵀX + λI.",
+            then="So the two stay the least and the greatest.",
+        ):
+            d.recall(eigenvalue_shift, "It is a lifted one too.", {mu: mu - lam}, part=0)
+            d.step(Eigenvalue(mu - lam, gram), "So this is an eigenvalue of XᵀX.")
+            inside = d.instance(between, mu - lam, why="It lies between the two.")
+            d.step(
+                (low + lam <= mu) & (mu <= high + lam),
+                "Add λ.",
+                [inside, Eigenvalue(mu - lam, gram)],
+            )
+        d.recall(eigenvalue_shift, "The least is not negative.", {mu: low}, part=1)
+        with d.suppose(
+            Eq(low, 0), why="Suppose that it were zero.", then="So it is not."
+        ) as positive:
+            vector = d.choose(least, v, "Take an eigenvector.")
+            zero = d.step(
+                Eq(v, 0), "Multiply by the inverse.", [vector, Eq(low, 0), Invertible(gram)]
+            )
+            d.step(FALSE, "But an eigenvector is not zero.", [zero, vector])
+        d.instance(between, high, why="The least is at most the greatest.")
+        ratio = d.step(
+            (high + lam) / (low + lam) <= high / low,
+            "Adding the same λ to both brings their ratio nearer to 1.",
+            [positive.statement, low >= 0, low <= high],
+        )
+        d.step(
+            (low > 0) & _extremes(low + lam, high + lam, shifted) & ratio,
+            "These two ratios are the condition numbers, with the penalty and without.",
+        )
+    d.conclude(better.statement, "Ridge's system is no worse conditioned than least squares.")
+
+
+eigen = Eq(gram @ v, mu * v)
+
+
+@derivation(
+    "ridge-shrinkage",
+    "Ridge shrinks each direction by its own factor",
+    given=[lam > 0, full_rank, Ne(v, 0), eigen],
+    source="A111",
+)
+def ridge_shrinkage(d: Derivation) -> None:
+    """Look at the weights along an eigenvector v of XᵀX. Where the data spread widely, μ is large
+    and ridge changes little. Where they hardly spread, it shrinks the weights almost to zero."""
+    regular = d.recall(normal_equations, "At full rank XᵀX is invertible.", part=1).conclusion
+    invertible = d.recall(ridge_positive_definite, "So is XᵀX + λI.", part=2)
+    plain = d.let(
+        r"\hat{w}_{\mathrm{LS}}",
+        normal_equations.check().values["solution"],
+        "The least-squares solution.",
+    )
+    ridge = d.let(r"\hat{w}", ridge_solution.check().values["solution"], "The ridge solution.")
+    d.exhibit(Eigenvalue(mu, gram), v, "v is an eigenvector.", eigen)
+    lifted = d.recall(ridge_positive_definite, "The shifted eigenvalue is positive.", part=0)
+    along_ridge, along_plain = v.T @ ridge, v.T @ plain
+    balance = d.chain(
+        (mu + lam) * along_ridge,
+        equals(
+            v.T @ shifted @ ridge,
+            "XᵀX + λI is symmetric, and stretches v by μ + λ.",
+            eigen,
+            opaque=ridge,
+        ),
+        equals(v.T @ X.T @ y, "Use the ridge normal equations.", invertible),
+        equals(v.T @ gram @ plain, "Use the normal equations.", regular),
+        equals(mu * along_plain, "XᵀX stretches v by μ.", eigen, opaque=plain),
+    )
+    d.conclude(
+        Eq(along_ridge, d.keep("factor", mu / (mu + lam)) * along_plain),
+        "Divide by μ + λ.",
+        [balance, lifted.conclusion],
+        opaque=[along_ridge, along_plain],
+    )
+
+
+@derivation("ridge-intercept", "Ridge with a free intercept", given=[lam > 0], source="B35-45")
+def ridge_intercept(d: Derivation) -> None:
+    """The intercept is not usually penalised, for the fit should not depend on where y has its
+    zero. Centring both X and y then splits the problem in two: plain ridge for the weights, and a
+    formula for the intercept."""
+    ones, c, k = Ones(m), Var("c"), Var("k")
+    objective = d.keep("objective", substitute(ridge_objective, {y: y - b * ones}))
+    loss = d.let("L", objective, "The ridge objective, with an intercept.", of=(w, b))
+    x_bar = d.let(r"\bar{x}", X.T @ ones / m, "The mean of each column.")
+    y_bar = d.let(r"\bar{y}", ones.T @ y / m, "The mean of y.")
+    gradient = d.differentiate(loss(w, b), b)
+    intercept = d.keep(
+        "intercept", d.solve(Eq(gradient, 0), b, "Set this to zero, and solve for b.")
+    )
+    d.step(Eq(intercept, y_bar - x_bar.T @ w), "Recognise the means.", ())
+    centring = {
+        X: d.let("X_c", X - ones @ x_bar.T, "Centre the columns."),
+        y: d.let("y_c", y - y_bar * ones, "Centre y."),
+    }
+    inner = d.let(
+        "J", substitute(ridge_objective, centring), "Plain ridge on the centred data.", of=w
+    )
+    d.step(
+        Eq(loss(w, b), inner(w) + m * (b - (y_bar - x_bar.T @ w)) ** 2),
+        "Multiply out. Centred columns add up to zero, so the cross terms vanish.",
+        (),
+    )
+    d.recall(ridge_positive_definite, "The centred system can be solved.", centring, part=2)
+    first = d.recall(ridge_solution, "The first term has one minimiser.", centring, part=1)
+    solution = d.keep("solution", first.point[0])
+    best_w = d.let(r"\hat{w}", solution, "Name it.")
+    best_b = d.let(r"\hat{b}", y_bar - x_bar.T @ best_w, "This makes the second term zero.")
+    with d.suppose(
+        for_any=(u, c), why="Compare with any rival.", then="So every rival does worse."
+    ) as rivals:
+        beaten = d.instance(first, u, why="The first term is least at ŵ alone.")
+        theirs, ours, gap = loss(u, c), loss(best_w, best_b), c - (y_bar - x_bar.T @ u)
+        excess = d.step(
+            Eq(theirs - ours, inner(u) - inner(solution) + m * gap**2),
+            "Split both objectives. Ours has no second term.",
+            (),
+            opaque=solution,
+        )
+        whole = [theirs, ours, inner(u), inner(solution), gap, solution]
+        worse = d.step(theirs >= ours, "Neither part is negative.", [beaten, excess], opaque=whole)
+        tie = Eq(theirs, ours)
+        with d.suppose(tie, why="Suppose that they tie.", then="So only our fit ties.") as tied:
+            both = d.step(
+                Eq(u, solution) & Eq(gap, 0),
+                "Both parts are zero.",
+                [beaten, excess, tie],
+                opaque=whole,
+            )
+            d.step(
+                Eq(u, best_w) & Eq(c, best_b),
+                "Put the first into the second.",
+                both,
+                opaque=solution,
+            )
+        d.step(worse & tied.statement, "Put the two together.", [worse, tied.statement])
+    best = d.conclude(
+        UniqueMinimiser(loss(w, b), (w, b), (best_w, best_b)),
+        "Centre, solve ridge, and then recover the intercept.",
+        rivals.statement,
+    )
+    moved = d.let(
+        "M", substitute(objective, {y: y + k * ones}), "Add any k to every yᵢ.", of=(w, b)
+    )
+    with d.suppose(
+        for_any=(u, c), why="Compare with any rival again.", then="So every rival does worse."
+    ) as rivals:
+        theirs, ours = moved(u, c), moved(best_w, best_b + k)
+        same = d.step(
+            Eq(theirs, loss(u, c - k)) & Eq(ours, loss(best_w, best_b)),
+            "Adding k to the intercept too leaves every error as it was.",
+            (),
+            opaque=solution,
+        )
+        beaten = d.instance(best, u, c - k, why="Use what we know of L.")
+        d.step(
+            (theirs >= ours) & Implies(Eq(theirs, ours), Eq(u, best_w) & Eq(c, best_b + k)),
+            "Write this in terms of M.",
+            [same, beaten],
+            opaque=[theirs, ours, loss(u, c - k), loss(best_w, best_b), best_b, best_w],
+        )
+    d.conclude(
+        UniqueMinimiser(moved(w, b), (w, b), (best_w, best_b + k)),
+        "A constant added to y moves the intercept, and leaves the weights alone.",
+        rivals.statement,
+    )
+
+
+@derivation(
+    "ridge-moments",
+    "Ridge trades bias for variance",
+    given=[lam > 0, centred, white],
+    source="B51",
+)
+def ridge_moments(d: Derivation) -> None:
+    """With y = Xβ + ε, ridge is wrong on average, for it pulls towards zero. In return it scatters
+    less than least squares, in every direction."""
+    invertible = d.recall(ridge_positive_definite, "The ridge system can be solved.", part=2)
+    observed = d.let("y", X @ beta + noise, "The data.")
+    solution = ridge_solution.check().values["solution"]
+    estimate = d.let(r"\hat{\beta}", substitute(solution, {y: observed}), "The ridge estimate.")
+    inverse = d.let("W", shifted.inv, "Name the inverse.")
+    bias = d.chain(
+        Expect(estimate) - beta,
+        equals(
+            inverse @ gram @ beta + inverse @ X.T @ Expect(noise) - beta,
+            "Put in y. Only the noise is random.",
+            (),
+        ),
+        equals(inverse @ gram @ beta - beta, "Its mean is zero.", centred),
+        equals(d.keep("bias", -lam * inverse @ beta), "Write XᵀX as (XᵀX + λI) − λI.", ()),
+    )
+    d.conclude(bias, "The bias is zero only if β is.")
+    scatter = d.keep("covariance", sigma**2 * inverse @ gram @ inverse)
+    covariance = d.chain(
+        Covariance(estimate),
+        equals(
+            inverse @ X.T @ Covariance(noise) @ X @ inverse,
+            "A constant matrix A turns a covariance C into ACAᵀ.",
+            (),
+        ),
+        equals(scatter, "Put in the covariance of the noise.", white),
+    )
+    d.conclude(covariance, "This is the covariance of ridge.")
+    regular = d.recall(normal_equations, "At full rank XᵀX is invertible.", part=1).conclusion
+    with d.suppose(
+        full_rank,
+        why="Let X have full rank, so that least squares can be compared.",
+        then="So the gap between the two covariances is positive semidefinite.",
+    ) as less:
+        plain = d.recall(ols_moments, "The covariance of least squares.", part=1).rhs
+        both = [regular, invertible]
+        gap = d.chain(
+            plain - scatter,
+            equals(
+                sigma**2 * inverse @ (shifted @ gram.inv @ shifted - gram) @ inverse,
+                "Take out W on both sides.",
+                both,
+            ),
+            equals(
+                sigma**2 * inverse @ (2 * lam * identity + lam**2 * gram.inv) @ inverse,
+                "Multiply out the middle: XᵀX cancels.",
+                both,
+            ),
+        )
+        roots = [inverse @ v, X @ gram.inv @ inverse @ v]
+        with d.suppose(
+            for_any=v, why="Look along any direction v.", then="So this holds in every direction."
+        ) as form:
+            d.chain(
+                v.T @ gap.lhs @ v,
+                equals(v.T @ gap.rhs @ v, "Put in the gap.", both),
+                equals(
+                    sigma**2 * (2 * lam * norm2(roots[0]) + lam**2 * norm2(roots[1])),
+                    "Both terms are squared lengths.",
+                    both,
+                ),
+                at_least(0, "Neither is negative.", (), opaque=roots),
+            )
+        d.step(Preceq(scatter, plain), "The gap is also symmetric.", [form.statement, *both])
+    d.conclude(less.statement, "In no direction does ridge scatter more than least squares.")
