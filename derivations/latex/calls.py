@@ -41,7 +41,7 @@ from derivations.latex.errors import Ambiguous, Misfit
 from derivations.latex.evidence import FUNCTION_LETTERS, MOMENTS, core
 from derivations.latex.ranges import subscripts_in
 from derivations.latex.reader import Reader
-from derivations.latex.scope import Rule
+from derivations.latex.scope import Rule, family
 from derivations.latex.statements import STATEMENTS
 from derivations.latex.syntax import NOTHING, Name, Tree, replaced, symbol
 from derivations.latex.unparse import shown, unparse
@@ -55,7 +55,7 @@ def rule_for(reader: Reader, head: Tree, count: int | None = None) -> Rule | Non
         return None
     rule = reader.scope.function(head.literal, count)
     if rule is None and head.parts:
-        rule = reader.scope.function(head.name, count)
+        rule = reader.scope.function(family(head.name), count)
         return rule if rule and len(rule.indices) == len(head.parts) else None
     return rule if rule and not rule.indices else None
 

@@ -106,13 +106,15 @@ def rule_in(scope: Scope, left: Tree, right: Tree, origin: Any = None) -> Rule |
     """The definition that left = right would be, if it can be one."""
     if contains(unbracketed(right), "optimum", "dots") and unbracketed(right).kind == "optimum":
         return None
+    if left.kind == "prime" and left[0].kind == "symbol" and not left[0].name.is_capital:
+        left = left[0].named(left[0].name._replace(upper=left[0].name.upper + "'"))
     parameters = None
     if left.kind == "apply" and left[0].kind == "symbol":
         parameters, left = left.parts[1:], left[0]
         symbols = [part for part in parameters if part.kind == "symbol"]
         plain = len(symbols) == len(parameters) or (
             scope.lenient
-            and all(p.kind in ("symbol", "family", "series", "group") for p in parameters)
+            and all(p.kind in ("symbol", "family", "series") or p.text == r"\{" for p in parameters)
         )
         if not plain or len(set(parameters)) < len(parameters):
             return None
@@ -142,6 +144,8 @@ def rule_in(scope: Scope, left: Tree, right: Tree, origin: Any = None) -> Rule |
         return None
     else:
         rule = Rule(left.literal, right, (), parameters, origin)
+    if len(rule.indices) == 2 and scope.depends(right, rule.name.capital()):
+        return None
     if parameters is not None:
         recursive = any(node.kind == "apply" and node[0] == left for node in right.walk())
         return None if recursive else rule

@@ -207,7 +207,12 @@ def _in_targets(reader: Reader, targets: list[Tree], operand: Tree) -> Expr:
     ):
         if reader.lenient or not (isinstance(body, Call) or reader.scope.knows(operand.name)):
             wanted = rf"{unparse(operand)} = \dots" if bare else None
-            raise Ambiguous(f"nothing says how {body} depends on {variables[0]}", wanted)
+            message = f"nothing says how {body} depends on {variables[0]}"
+            if reader.lenient and any(
+                key[0] == "alone" for key in reader.trail if isinstance(key, tuple)
+            ):
+                raise Misfit(message)
+            raise Ambiguous(message, wanted)
     points = {
         v: reader.held_at[v]
         for v in variables

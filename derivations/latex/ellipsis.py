@@ -30,6 +30,10 @@ def _series(first: Tree, last: Tree, index: Tree) -> tuple[Tree, Tree, Tree] | N
         return None
     low, high = found.pop()
     whole = all(node.kind in ("number", "symbol", "sum", "minus") for node in high.walk())
+    whole = whole and (
+        bool(high.free)
+        or (high.text.isdigit() and low.text.isdigit() and int(high.text) > int(low.text))
+    )
     return (term, low, high) if low.kind == "number" and low.text.isdigit() and whole else None
 
 

@@ -71,6 +71,10 @@ class Evidence:
         self.alone: set[Name] = set()
         self.outside: set[Name] = set()
         self.moment_scripts: set[Tree] = set()
+        #: The f of ∂f/∂x, written without its arguments.
+        self.differentiated: set[Name] = set()
+        #: The letters that pick from a bracket.
+        self.picking: set[Name] = set()
         self.letters: set[str] = set()
         self.counted: set[Name] = set()
         self.capitals_meet = False
@@ -86,6 +90,7 @@ class Evidence:
         self.counted |= {
             part.name for uses in self.scripts.values() for use in uses for part in use
         }
+        self.counted |= self.picking
         self.counted |= {name for name in self.counters if name.letter in "ijkl"}
         self.sizes -= {name for name in self.counted if name.letter in "ij" or name in self.summed}
         self.has_arrays = bool(self.arrays or self.vectors) or any(
@@ -99,9 +104,11 @@ class Evidence:
         for parameter, argument in zip(
             (rule and rule.parameters) or (), call.parts[1:], strict=False
         ):
-            name = parameter.name
-            if name in self.arrays or name.font == "bold" or name in self.scripts:
-                self.visit(argument, name.letter != argument.name.letter or bool(argument.parts))
+            name = parameter.literal
+            if argument != parameter and (
+                name in self.arrays or name.font == "bold" or name in self.scripts
+            ):
+                self.visit(argument, True)
 
     def visit(self, tree: Tree, array: bool) -> None:
         kind = tree.kind
@@ -143,12 +150,13 @@ class Evidence:
                         self.visit(side, True)
         elif kind == "derivative" and tree[1].kind == "symbol":
             self._symbol(tree[1], False)
+            self.differentiated.add(tree[1].literal)
             parts = parts[:1]
         elif kind == "sum" and any(core(term).name.plain == Name("I") for term in parts):
             array = array or any(name.is_capital and name.letter != "I" for name in tree.free)
         elif kind == "pick":
             self.visit(parts[0], parts[0].kind == "group" and parts[1].kind != "label")
-            self.counted |= {part.name for part in parts[1:]}
+            self.picking |= {part.name for part in parts[1:] if part.is_letter}
             self.letters |= {name.letter for name in tree.free}
             parts = ()
         marks = kind in ("transpose", "norm", "inner")
@@ -174,7 +182,7 @@ class Evidence:
         if not tree.parts:
             return
         self.scripts.setdefault(name, []).append(tree.parts)
-        if array:
+        if array and any(part.free for part in tree.parts):
             self.vectors.add(name)
         for part in tree.parts:
             self.letters.update(each.letter for each in part.free)

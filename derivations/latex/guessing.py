@@ -50,7 +50,7 @@ def is_random(reader: Reader, name: Name) -> bool:
     else:
         likely = likely or (name.letter not in _CONSTANTS and not evidence.alone - {Name("")})
         options, rivals = ["random", "constant"] if likely else ["constant", "random"], 1
-    if reader.lenient and name.letter not in COEFFICIENTS:
+    if reader.lenient and name.letter not in COEFFICIENTS and name not in evidence.alone:
         options, rivals = list(dict.fromkeys([*options, "constant", "random"])), 2
     return reader.choose(("chance", name), options, rivals) == "random"
 

@@ -82,7 +82,12 @@ def is_free_index(reader: Reader, name: Name) -> bool:
         return True
     if is_known(reader, name) or is_size(reader, name) or name.font or name.accents:
         return False
-    usual = name.letter in "ijkl" or name in reader.evidence.summed or name in reader.scope.indices
+    usual = (
+        name.letter in "ijkl"
+        or name in reader.evidence.summed
+        or name in reader.evidence.picking
+        or name in reader.scope.indices
+    )
     return usual and not name.lower and name in reader.evidence.counted
 
 
@@ -215,17 +220,10 @@ def _function_value(reader: Reader, name: Name, place: Tree | None) -> Expr | No
     rule = reader.scope.function(name)
     if rule is None or rule in reader.unfolding or rule.name != name:
         return None
-    if name.letter == r"\sigma" or (reader.lenient and not name.is_capital and name.letter != "f"):
-        if (
-            reader.choose(
-                ("alone", name),
-                ("function", "number")[
-                    :: -1 if name.letter == r"\sigma" and not reader.varying else 1
-                ],
-                2,
-            )
-            == "number"
-        ):
+    operands = any(map(reader.scope.function, reader.evidence.differentiated))
+    if name.letter == r"\sigma" or (reader.lenient and not (name.is_capital or name.is_word)):
+        options = ("function", "number") if operands else ("number", "function")
+        if reader.choose(("alone", name), options, 2) == "number":
             return None
     return held_variable(reader, name, lambda: called(reader, symbol(name), rule.parameters or ()))
 

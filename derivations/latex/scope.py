@@ -131,7 +131,7 @@ class Scope:
         if rule.parameters is None:
             self.rules[rule.name] = rule
             return
-        versions = self.functions.setdefault(rule.name, {})
+        versions = self.functions.setdefault(family(rule.name) if rule.indices else rule.name, {})
         versions.pop(len(rule.parameters), None)
         versions[len(rule.parameters)] = rule
 
@@ -139,16 +139,20 @@ class Scope:
         for twin in (*name.twins(capitals=True), name._replace(upper="2")):
             if twin in self.rules:
                 yield self.rules[twin]
-        for twin in name.twins():
+        for twin in (*name.twins(), family(name)):
             yield from self.functions.get(twin, {}).values()
 
     def behind(self, trees: Iterable[Tree]) -> list[Tree]:
         """`trees`, with the definitions, shapes and ranges that they lead to."""
         found, seen = list(trees), set[Name]()
         for tree in found:
+            whole = {node.literal for node in tree.walk() if node.kind == "symbol"}
             for name in sorted(tree.free - seen):
                 seen.add(name)
-                found += [rule.body for rule in self.rules_for(name)]
+                rules = self.rules_for(name)
+                found += [
+                    r.body for r in rules if r.parameters is None or r.indices or name in whole
+                ]
                 for twin in name.twins(capitals=True):
                     for table in (self.shapes, self.members):
                         if twin in table:
@@ -171,6 +175,11 @@ class Scope:
                     hidden = own if called else set()
                     trees += [Tree("symbol", name=n) for n in rule.body.free - hidden - seen]
         return False
+
+
+def family(name: Name) -> Name:
+    """The name under which the functions f_i are kept, apart from f."""
+    return name._replace(lower=".")
 
 
 def name_of(written: str) -> Name:

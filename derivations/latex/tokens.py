@@ -344,6 +344,8 @@ def _join_words(tokens: list[Token]) -> list[Token]:
         scripted = bool(out) and out[-1].text in ("^", "_")
         if token.kind == "letter" and len(token.text) == 1 and not scripted:
             token, stop = _spelled(tokens, k)
+        if token.text == "s" and [t.text for t in tokens[k + 1 : k + 4]] == [".", "t", "."]:
+            token, stop = Token("prose", "s.t.", token.start, tokens[k + 3].end), k + 4
         before = out[-1].text if out else ""
         if before == "number" and token.kind in ("word", "prose"):
             token = Token("word", f"number {token.text}", out.pop().start, token.end)

@@ -95,11 +95,7 @@ def _look_ahead(checker: steps.Checker, passage: Passage, other: Passage) -> Non
         if not isinstance(left, Tree) or not isinstance(right, Tree):
             continue
         if step.sign.text not in DEFINES:
-            if (
-                step.sign.text in (r"\in", r"\sim")
-                or sum(bool(side.free) for side in (left, right)) == 1
-            ):
-                checker.check(step)
+            checker.anticipate(step, left, right)
         elif step.number == 1 and right.free and not steps.lists_entries(left, right):
             rule = rule_in(context.scope, left, right)
             if rule and rule.name.plain in used and rule.name not in own:

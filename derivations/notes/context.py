@@ -18,6 +18,8 @@ from derivations.notes.passages import Passage
 ORDERS = ("<", ">", r"\le", r"\ge", r"\succ", r"\succeq")
 #: Equations that a later line may rest on.
 MOST_EQUATIONS = 8
+#: Sections for which a symbol is still taken for the array that it was used as.
+MEMORY = 2
 _NOISE = frozenset((r"\epsilon", r"\varepsilon"))
 
 
@@ -75,6 +77,8 @@ class Context:
     #: Symbols whose value is the optimum of an objective.
     solved: set[Name] = field(default_factory=set)
     section: int = 0
+    #: The section in which each symbol was last shown to be an array.
+    last_seen: dict[Name, int] = field(default_factory=dict)
 
     def enter(self, passage: Passage) -> None:
         if passage.section != self.section:
@@ -85,6 +89,9 @@ class Context:
                 if each.passage and each.passage.maths.display and not each.local
             ]
             self.equations = deque(kept[-2:], maxlen=MOST_EQUATIONS)
+            old = {name for name, seen in self.last_seen.items() if seen < self.section - MEMORY}
+            self.scope.arrays -= old
+            self.scope.vectors -= old
             for name in [name for name in self.solved if not name.accents and not name.upper]:
                 self.scope.rules.pop(name, None)
                 self.solved.remove(name)
@@ -100,6 +107,8 @@ class Context:
         """Remembers how each symbol was used, for formulas that do not show it."""
         scope = self.scope
         evidence = Evidence(scope, passage.trees)
+        shown_so = evidence.arrays | evidence.vectors
+        self.last_seen |= {name: self.section for name in shown_so}
         scope.arrays -= evidence.scalars
         scope.arrays |= evidence.arrays
         scope.vectors |= evidence.vectors
@@ -128,6 +137,7 @@ class Context:
             table.discard(name)
         elif cues.KINDS["matrix"].search(words) or cues.KINDS["vector"].search(words):
             table.add(name)
+            self.last_seen[name] = self.section
         for phrase, cue in cues.PROPERTIES.items():
             if tree.name.is_capital and cue.search(words):
                 use = use_of(passage, tree.start, f"{shown(name)} is {phrase}")

@@ -11,12 +11,14 @@ def _cue(english: str, chinese: str) -> re.Pattern[str]:
 
 #: It is laid down, not derived.
 STATED = _cue(
-    r"let\b|suppos|assum|subject to|constrain|requir|defin|denot|model|satisf|condition|consider"
+    r"let\b(?!['’]s| us)|suppos|assum|subject to|constrain|requir|defin|denot|model|satisf|condition|consider"
     r"|such that|set(ting)?\b|if\b|where\b",
     "令|设|假定|定义|记|满足|约束|模型|条件|其中|若|如果",
 )
-DEFINES = _cue(r"let\b|defin|denot|initiali[sz]|start", "令|设|定义|记|初始")
-ASSUMES = _cue(r"let\b|suppos|assum|subject to|constrain|requir|such that", "设|假定|约束|要求")
+DEFINES = _cue(r"let\b(?!['’]s| us)|defin|denot|initiali[sz]|start", "令|设|定义|记|初始")
+ASSUMES = _cue(
+    r"let\b(?!['’]s| us)|suppos|assum|subject to|constrain|requir|such that", "设|假定|约束|要求"
+)
 FOLLOWS = _cue(
     r"therefore|thus|hence|so\b|then\b|get\b|obtain|yield|giv(es|ing)|solv|solution|rearrang|impl[yi]"
     r"|follows? (from|that)|simplif|substitut|lead(s|ing)|deriv(e|ing)\b|becomes?|we (have|find|see)"
@@ -44,6 +46,7 @@ DENIED = _cue(
     r"|true or false|disprove",
     "错误|不成立|不正确|误以为",
 )
+ALSO = re.compile(r"[\s,，]*(and|or|i\.e\.|和|以及|且)?[\s,，:：]*")
 WHERE = re.compile(
     r"[\s,，.。*_]*(where\b|here\b|with\b|in which|for (fixed|some)|其中|式中|这里|此处)", re.I
 )

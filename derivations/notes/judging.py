@@ -26,6 +26,8 @@ from derivations.verdict import Repair, Result, Verdict
 
 #: Evaluator steps for a first look at one reading.
 GLANCE = 60_000
+#: Failing questions for which a mending edit is looked for.
+MOST_MENDED = 4
 
 
 @dataclass(frozen=True)
@@ -93,9 +95,12 @@ class _Trial:
     def weigh(self, question: Question, sense: Sense, number: int) -> Outcome | None:
         """None if this reading fails, so that the next should be tried."""
         glance = examine(sense.claim, sense.given, Effort.QUICK, shrink=False, steps=GLANCE)
-        if not glance.agreeing and not glance.counterexample and (question.premises or number):
-            return _outcome(question, sense, Result(Verdict.UNDECIDED))
-        result = None if glance.counterexample else decide(sense.claim, sense.given)
+        if glance.counterexample:
+            result = None
+        elif glance.agreeing:
+            result = decide(sense.claim, sense.given)
+        else:
+            result = Result(Verdict.UNDECIDED, reading=to_latex(sense.claim), reason=glance.reason)
         if result is None or result.verdict == Verdict.REFUTED:
             if number == 0:
                 self.failed.append((question, sense))
@@ -108,7 +113,7 @@ class _Trial:
             self.fallback = self.fallback or outcome
         elif outcome.verdict == Verdict.TESTED:
             self.fallback = self.fallback if self.fallback and self.fallback.holds else outcome
-        elif outcome.verdict == Verdict.UNDECIDED and not question.premises:
+        elif outcome.verdict == Verdict.UNDECIDED and not question.premises and not number:
             self.obstacle = self.obstacle or outcome
         return outcome
 
@@ -180,9 +185,13 @@ def judge(context: Context, questions: Sequence[Question], standard: Standard) -
 
 
 def _failure(failed: list[tuple[Question, Sense]], standard: Standard) -> Outcome:
-    candidates = [pair for pair in failed if pair[0].refutes and not pair[1].reader.strains]
+    candidates = [
+        pair
+        for pair in failed
+        if pair[0].refutes and not pair[1].reader.strains and _is_about_premises(*pair)
+    ]
     slip = Slip()
-    for question, sense in candidates[:2] if standard.follows else ():
+    for question, sense in candidates[:MOST_MENDED] if standard.follows else ():
         slip = near_miss(sense, standard.loose, standard.inner_signs)
         if slip.assumption is not None:
             reason = f"it is false in general, but holds if {slip.assumption}"
@@ -202,6 +211,17 @@ def _failure(failed: list[tuple[Question, Sense]], standard: Standard) -> Outcom
     reason = f"it does not hold in general, so it may rest on something that was not read{why}"
     result = Result(Verdict.UNDECIDED, reading=to_latex(sense.claim), reason=reason)
     return replace(_outcome(question, sense, result), suggestion=_missing(sense, question))
+
+
+def _is_about_premises(question: Question, sense: Sense) -> bool:
+    """Whether the link could follow from these premises, going by its symbols."""
+    stated = [
+        each
+        for each, use in sense.origins.items()
+        if any(use == p.use for p in question.premises if not p.local)
+    ]
+    new = {v for v in sense.claim.free - lang.Items(*stated).free if isinstance(v, lang.Var)}
+    return not stated or not new.intersection(_lonely(sense.claim))
 
 
 def _lonely(claim: lang.Formula) -> list[lang.Variable]:

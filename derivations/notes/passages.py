@@ -207,14 +207,20 @@ def _flattened(
         for number, part in enumerate(tree.parts):
             yield from _flattened(part, guards, follows and number == 0)
     elif tree.kind == "implies" and tree.text == "where":
-        yield from _flattened(tree[0], guards, False)
-        yield from _flattened(tree[1], guards, follows)
+        explains = all(
+            part.kind != "chain" or part[0].kind != "derivative" for part in conjuncts(tree[0])
+        )
+        for part in tree.parts if explains else reversed(tree.parts):
+            yield from _flattened(part, guards, follows and part is tree[1])
     elif tree.kind == "implies" and tree.text == "if":
         yield from _flattened(tree[1], (*guards, *conjuncts(tree[0])), follows)
     elif tree.kind in ("implies", "iff"):
         yield from _flattened(tree[0], guards, follows)
         supposed = [
-            part for part in conjuncts(tree[0]) if part.kind == "chain" and part[-2].text != "="
+            part
+            for part in conjuncts(tree[0])
+            if part.kind == "chain"
+            and (part[-2].text != "=" or (part[0].kind == "symbol" and not part[-1].free))
         ]
         yield from _flattened(tree[1], (*guards, *supposed), True)
     elif tree.kind == "forall":
@@ -242,11 +248,13 @@ def passages(document: Document) -> list[Passage]:
             section, paragraph, before, waiting = section + 1, paragraph + 1, "", []
             splitter = _Splitter()
         elif isinstance(piece, Prose):
-            paragraph += len(re.findall(r"\S\s*\n\s*\n\s*\S", piece.text))
+            paragraph += len(re.findall(r"\n\s*\n|\n\s*[-*|] ", piece.text))
             before = (before + piece.text[-REACH:])[-REACH:]
         elif isinstance(piece, Directive) and piece.kind == DirectiveKind.WRONG:
             wrong = True
         elif isinstance(maths, Maths):
+            if found and found[-1].maths.display and cues.ALSO.fullmatch(before):
+                before = found[-1].before
             passage = Passage(maths, before, "", section, paragraph, directive=maths is not piece)
             (_Splitter() if passage.directive else splitter).read(passage)
             if wrong and passage.steps and not passage.directive:

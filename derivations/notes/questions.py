@@ -5,7 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from derivations.language import TRUE, And, Formula, Independent, Items, RandomVar
+from derivations.language import (
+    ONE,
+    TRUE,
+    And,
+    Covariance,
+    Diag,
+    Diagonal,
+    Eq,
+    Formula,
+    Independent,
+    Items,
+    RandomVar,
+)
 from derivations.latex import formulas
 from derivations.latex.claims import carried, distinct, notes_of
 from derivations.latex.errors import Ambiguous, Misfit, Unread
@@ -79,6 +91,10 @@ def senses(context: Context, question: Question) -> Iterator[Sense]:
         random = sorted((v for v in Items(claim, *given).free if isinstance(v, RandomVar)), key=str)
         if question.independence and len(random) > 1:
             given[Independent(*random)] = question.independence
+        for vector in (
+            v for v in random if question.independence and v.shape[1] == ONE != v.shape[0]
+        ):
+            given[_uncorrelated(vector)] = question.independence
         definitions = carried(reader, claim, *given)
         claim, *renamed = distinct([claim, *given, *definitions])
         sense = Sense(
@@ -89,6 +105,10 @@ def senses(context: Context, question: Question) -> Iterator[Sense]:
             yield sense
         if len(seen) >= MOST_READINGS:
             return
+
+
+def _uncorrelated(vector: RandomVar) -> Formula:
+    return Eq(Covariance(vector), Diag(Diagonal(Covariance(vector))))
 
 
 def _premise(reader: Reader, known: Known, free: set[Name], required: bool) -> Sequence[Formula]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from derivations import language as lang
@@ -42,7 +42,7 @@ def near_miss(sense: Sense, loose: bool, inner_signs: bool) -> Slip:
             continue
         if kind == Kind.FACTOR and (loose or (_is_rounded(sense.claim) and not sense.claim.free)):
             continue
-        if kind in _SLIPS:
+        if kind in _SLIPS[: None if getattr(sense.claim, "op", "=") == "=" else 2]:
             return Slip(repair)
     return Slip()
 
@@ -66,7 +66,7 @@ def is_closed(sense: Sense) -> bool:
     return not any(
         (variable.is_square and not variable.is_scalar)
         or (variable in names and bool(names[variable].accents) and len(left) > 1)
-        or (variable.random and len(left) > 1)
+        or (variable.random and (len(left) > 1 or not variable.is_scalar))
         for variable in left
     )
 
@@ -79,6 +79,12 @@ def _factors(tree: Tree) -> list[Tree]:
     if tree.kind == "apply" and len(tree.parts) == 2 and tree[1].kind == "sum":
         return [tree[0], Tree("group", [tree[1]], "(")]
     return list(tree.parts) if tree.kind == "product" else []
+
+
+def _partners(claim: Tree, row: Tree) -> list[Tree]:
+    """What follows this transposed factor elsewhere in the link."""
+    pairs = (pair for node in claim.walk() for pair in pairwise(_factors(node)))
+    return list(dict.fromkeys(second for first, second in pairs if first == row))
 
 
 def _reorderings(claim: Tree) -> Iterator[tuple[str, Tree]]:
@@ -95,6 +101,13 @@ def _reorderings(claim: Tree) -> Iterator[tuple[str, Tree]]:
                 swapped = Tree("product", [*factors[:k], *pair[::-1], *factors[k + 2 :]])
                 words = f"factors in the wrong order: it holds with {unparse(swapped)}"
                 yield words, replaced(claim, {node: swapped})
+        if factors and factors[-1].kind == "transpose":
+            for partner in _partners(claim, factors[-1]):
+                longer = Tree("product", [*factors, partner])
+                yield (
+                    f"a missing factor: it holds with {unparse(longer)}",
+                    replaced(claim, {node: longer}),
+                )
         for k in (k for k in arrays if core(factors[k]).name.is_capital):
             turned = Tree("product", [*factors[:k], _toggled(factors[k]), *factors[k + 1 :]])
             yield (

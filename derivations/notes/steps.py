@@ -64,9 +64,23 @@ class Checker:
             del self.progress[step.chain]
         return outcome
 
+    def anticipate(self, step: Step, left: Tree, right: Tree) -> None:
+        """Takes in a declaration or a bound ahead of its turn."""
+        link = _Link(self.context, step, left, right, _Progress())
+        if link.sign in (r"\in", r"\sim"):
+            link.declaration()
+        elif link.sign in ORDERS:
+            link.bound()
+
 
 def _is_zero(tree: Tree | Unread) -> bool:
     return isinstance(tree, Tree) and (tree.text == "0" or tree.name.letter == "0")
+
+
+def _is_probability(tree: Tree) -> bool:
+    """P(Y = 1 | x) says what a symbol is for, and gives no formula."""
+    call = tree.kind == "apply" or (tree.kind == "function" and tree.text == "Pr")
+    return call and contains(tree, "conditional", "chain")
 
 
 def _derivative_in(tree: Tree | Unread) -> Tree | None:
@@ -92,6 +106,7 @@ def lists_entries(left: Tree, right: Tree) -> bool:
     own = left.name.letter.lower()
     return (
         contains(array, "dots")
+        or (contains(array, "series") and left.name.letter in letters_in([array]))
         or array.text == r"\{"
         or array.kind == "family"
         or any(
@@ -203,12 +218,15 @@ class _Link:
             and (self.sign in _ASSIGNS or left.text or right.kind == "sum" and right[0] in earlier)
         ):
             return self.update()
+        if left.text and self.sign == r"\leftarrow":
+            return self.assumed("an assignment")
         if unknown is not None and right.free and not self.is_defined_here():
             return self.solution()
         rule = self.rule()
         if rule is None:
             return self.assumed("an assignment") if self.sign == r"\leftarrow" else None
-        if not right.free:
+        passing = self.inline and right.kind == "symbol" and not cues.DEFINES.search(self.sentence)
+        if not right.free or (passing and not cues.WHERE.match(self.sentence)):
             return self.value(rule)
         old = (
             self.scope.function(rule.name, len(rule.parameters))
@@ -222,6 +240,7 @@ class _Link:
             and old.body == rule.body
         ):
             self.state.rule = old
+            self.scope.define(old)
             return self.assumed(f"defines {shown(rule.name)}")
         if self.sign not in _ASSIGNS and (old is not None or self.is_determined(rule)):
             follows = self.follows() and not cues.STATED.search(self.sentence)
@@ -254,7 +273,7 @@ class _Link:
                 unbracketed(left[2]),
                 Tree("function", [NOTHING, NOTHING, Tree("group", [right], "(")], "exp"),
             )
-            if left.kind != "apply" and not (left.kind == "symbol" and left.name.letter == "L"):
+            if (left[0] if left.kind == "apply" else left).name.letter not in ("L", "l", r"\ell"):
                 return None
         if (
             is_moment(left)
@@ -280,11 +299,15 @@ class _Link:
         return self.assumed(f"gives {shown(rule.name)} a value")
 
     def define(self, rule: Rule) -> None:
-        if self.chain.guards or (
-            self.inline and self.in_case and rule.parameters is None and len(rule.body.free) < 2
+        self.state.rule = rule
+        if (
+            _is_probability(rule.body)
+            or self.chain.guards
+            or (
+                self.inline and self.in_case and rule.parameters is None and len(rule.body.free) < 2
+            )
         ):
             return
-        self.state.rule = rule
         self.context.define(rule)
         self.maybe_objective(rule)
 
@@ -462,7 +485,7 @@ class _Link:
                 self.context.differentiate(
                     variable, other, self.use("the derivative, set to zero"), self.passage
                 )
-        self.context.stationary = True
+        self.context.stationary |= not self.chain.guards
         return self.assumed("a condition: the derivative is set to zero")
 
     def remember_derivative(self) -> None:
@@ -531,7 +554,6 @@ class _Link:
         reached = {name for tree in self.scope.behind([self.claim]) for name in tree.free}
         in_use = frozenset(name for name in self.scope.rules if reached.intersection(name.twins()))
         varies = contains(self.claim, "derivative")
-        # The fewer definitions an identity needs, the more general it is and the quicker to prove.
         yield Question(
             self.claim,
             guards,
@@ -599,7 +621,19 @@ class _Link:
                 )
             )
         sets += [tuple(recent[-1:]), *displays[:-4:-1]]
-        if solving and context.objective and not context.objective.constrained:
+        optimised = context.objective and (
+            context.objective.explicit
+            or context.stationary
+            or cues.OPTIMISES.search(self.sentence)
+            or cues.ZERO.search(self.sentence)
+        )
+        if (
+            solving
+            and context.objective
+            and optimised
+            and not context.objective.constrained
+            and self.claim[1].text == "="
+        ):
             sets.append(unknowns.stationary_point(context.objective))
         sets.append(tuple(recent) + tuple(context.facts_about([claim])))
         for premises in dict.fromkeys(filter(None, sets)):
@@ -617,15 +651,29 @@ class _Link:
         use = self.use("the equation there")
         if is_moment(self.left) and not contains(self.right, "function") and not self.in_case:
             self.context.facts[self.left, "moment"] = Known(self.claim, use, self.passage)
-        elif not contains(self.claim, "dots", "integral", "limit", "conditional"):
-            self.context.equations.append(Known(claim, use, self.passage, local=self.in_case))
+        elif not contains(self.claim, "dots", "integral", "limit") and not any(
+            map(_is_probability, self.claim.walk())
+        ):
+            self.context.equations.append(
+                Known(claim, use, self.passage, local=self.in_case or self.inline)
+            )
 
     def relation(self) -> Outcome:
         """A link between two expressions."""
         context, state = self.context, self.state
         head = self.chain.sides[0]
         computes = _derivative_in(self.left) is not None or is_moment(self.left)
-        derived = not self.first or (computes and not cues.ASSUMES.search(self.sentence))
+        recent = self.recent()
+        if self.first and any(each.tree == self.claim for each in recent):
+            return self.assumed("repeats an earlier line")
+        computes = computes and not any(
+            self.left in each.tree.walk() and each.tree[0] != self.left
+            for each in recent
+            if not each.local
+        )
+        derived = not self.first or (
+            computes and not (is_moment(self.left) and cues.ASSUMES.search(self.sentence))
+        )
         slope = any(_derivative_in(side) for side in self.chain.sides[:2])
         ends_in_zero = _is_zero(self.chain.sides[-1]) or _is_zero(head)
         identity = list(self.as_identity())
@@ -651,9 +699,9 @@ class _Link:
                 ends_in_zero and context.stationary and bool(cues.ZERO.search(self.sentence))
             )
             equations = [replace(each, refutes=each.refutes and presented) for each in equations]
-            if equations and presented:
-                identity = [identity[0], *(replace(each, refutes=False) for each in identity[1:])]
-            questions = identity + equations
+            if self.claim[1].text != "=":
+                identity = [replace(each, refutes=False) for each in identity]
+            questions = identity[:1] + equations + identity[1:]
         stated = bool(cues.ASSUMES.search(self.sentence)) and not derived
         standard = self.standard(
             derived or not (stated or self.in_case),
@@ -670,7 +718,14 @@ class _Link:
             and self.sign in EQUALS
         ):
             found = self.continued(state.rule) or found
-        is_identity = found.holds and not found.result.used
+        if (
+            not self.first
+            and not found.holds
+            and is_moment(self.left)
+            and not any(map(is_moment, self.right.walk()))
+        ):
+            self.remember_equation()
+        is_identity = found.verdict == Verdict.PROVED and not found.result.used
         if (self.first or _is_zero(self.right)) and not is_identity and not slope:
             self.remember_equation()
         if (
