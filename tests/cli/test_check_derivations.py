@@ -37,10 +37,9 @@ def test_no_arguments_check_the_whole_catalogue(derive):
 
 
 def test_a_mistake_passes_with_its_counterexample(derive):
-    id = next(id for id, theorem in RESULTS.items() if theorem.check().result.counterexample)
-    run = derive("check", id)
+    run = derive("check", "mistake-error-positive")
     assert run.exit_code == 0
-    assert "  try " in run.stdout and "All as expected" in run.stdout
+    assert all(text in run.stdout for text in ("  try ", "simple-minimum puts", "All as expected"))
 
 
 def test_an_unknown_id_suggests_near_ones(derive):
