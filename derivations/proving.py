@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from derivations import kernel
 from derivations import language as lang
@@ -11,7 +12,7 @@ from derivations.evaluate import Effort, Finding, examine
 from derivations.kernel import Proof
 from derivations.language import Formula
 from derivations.language.latex import to_latex
-from derivations.tactics import new_context, search
+from derivations.tactics import STEPS, new_context, search
 from derivations.tactics.sizes import with_plain_sizes
 from derivations.verdict import Result, Verdict
 
@@ -65,17 +66,26 @@ def decide(claim: Formula, given: Sequence[Formula] = (), *, repair: bool = Fals
     if repair and result.counterexample:
         from derivations.repair import find_repairs
 
-        return replace(result, repairs=find_repairs(claim, given, decide))
+        return replace(
+            result, repairs=find_repairs(claim, given, _decide_briefly, result.counterexample)
+        )
     if repair and result.proof and type(claim) in _UNIQUE:
         return replace(result, notes=(_uniqueness(claim, given),))
     return result
 
 
-def find_proof(claim: Formula, given: Sequence[Formula] = ()) -> Proof | None:
+def _decide_briefly(claim: Formula, given: Sequence[Formula]) -> Result:
+    """For a candidate repair, which is worth only a short search."""
+    proof = find_proof(claim, given, STEPS // 10)
+    finding = examine(claim, given, Effort.QUICK) if proof else Finding()
+    return judge(claim, tuple(given), proof, finding)
+
+
+def find_proof(claim: Formula, given: Sequence[Formula] = (), steps: int = STEPS) -> Proof | None:
     """A proof that assumes only the givens and that they and the claim are defined."""
     defined = lang.conditions(lang.Items(*given, claim))
     try:
-        proof = with_plain_sizes(claim, (*given, *defined), _search)
+        proof = with_plain_sizes(claim, (*given, *defined), partial(_search, steps=steps))
         proof = _without_evident(proof, given) if proof else None
     except RecursionError:
         return None
@@ -85,8 +95,8 @@ def find_proof(claim: Formula, given: Sequence[Formula] = ()) -> Proof | None:
     return None
 
 
-def _search(claim: Formula, assumptions: Sequence[Formula]) -> Proof | None:
-    return search(new_context().assuming(*assumptions), claim)
+def _search(claim: Formula, assumptions: Sequence[Formula], steps: int) -> Proof | None:
+    return search(new_context(steps).assuming(*assumptions), claim)
 
 
 def _without_evident(proof: Proof, given: Sequence[Formula]) -> Proof:

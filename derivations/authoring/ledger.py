@@ -49,6 +49,7 @@ class Level:
             self.context = self.context.assuming(formula)
         else:
             self.context = self.context.knowing(proof)
+            self.context.proved[formula] = proof
         self.known[formula] = proof or kernel.assume(formula)
         self.upshot = formula
 
@@ -74,8 +75,13 @@ class Level:
                     return missing
                 context = context.assuming(part)
             return None
+        plain = (
+            context.only(also=[p for f, p in context.facts.items() if _is_plain(f)])
+            if needed
+            else context
+        )
         unmet = (
-            c for c in needed if not (search(context, c, thorough=False) or search(context, c))
+            c for c in needed if not (context.lookup(c) or search(plain, c) or search(context, c))
         )
         return next(unmet, None)
 

@@ -104,7 +104,7 @@ def optimality_conditions(d: Derivation, loss: Definition) -> None:
                     "Expand the smooth part about w.",
                     (),
                 ),
-                at_least(bend, "Add up the bounds on the entries.", below, [g, bend]),
+                at_least(bend, "Add up the bounds on the entries.", below, g),
                 at_least(0, "Squared lengths are not negative.", ()),
             )
         d.step(best, "So w is a minimiser.", beaten.statement)

@@ -157,7 +157,7 @@ def elastic_net_grouping(d: Derivation) -> None:
             abs(apart.T @ r),
             "Put the slopes into the inequality.",
             [ordered, slopes, d.step(ridge > 0, "Each factor is positive.", ())],
-            [apart.T @ r, g, ridge],
+            [apart.T @ r, g],
         ),
         at_most(
             Norm(apart) * Norm(r), "Take square roots in Cauchy–Schwarz.", [inner, lengths], sizes
@@ -168,7 +168,7 @@ def elastic_net_grouping(d: Derivation) -> None:
         abs(w[j] - w[k]) <= Norm(apart) * Norm(y) / ridge,
         "Divide.",
         [bound, ridge > 0],
-        opaque=[*sizes, ridge],
+        opaque=sizes,
     )
     with d.suppose(
         Eq(X[:, j], X[:, k]),
@@ -180,7 +180,7 @@ def elastic_net_grouping(d: Derivation) -> None:
             Eq(w[j], w[k]),
             "So the bound is zero.",
             [close, none, ridge > 0],
-            opaque=[*sizes, ridge],
+            opaque=sizes,
         )
     d.conclude(equal.statement, "This is the grouping effect.")
 

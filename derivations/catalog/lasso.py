@@ -83,7 +83,7 @@ def proximal_gradient(d: Derivation) -> None:
             t * g[j] * (p[j] - w[j]) + t * lam * (abs(p[j]) - abs(w[j])) <= -((p[j] - w[j]) ** 2),
             "So its tangent line stays below the penalty.",
             cited,
-            opaque=[p, g, t * lam],
+            opaque=[p, g],
         )
     short = d.instance(proximal_gradient.given[2], p - w, why="The step length is small enough.")
     bend = t * norm2(X @ (p - w)) / 2

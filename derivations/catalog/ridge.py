@@ -1,7 +1,7 @@
 """Ridge regression: its gradient, why it is always solvable, and its solution."""
 
-from derivations.authoring import Derivation, above, derivation, equals
-from derivations.catalog.symbols import X, gram, h, identity, lam, mu, ridge_objective, v, w
+from derivations.authoring import Derivation, above, at_least, derivation, equals
+from derivations.catalog.symbols import X, gram, identity, lam, mu, ridge_objective, u, v, w
 from derivations.language import (
     Derivative,
     Eigenvalue,
@@ -112,15 +112,20 @@ def ridge_solution(d: Derivation) -> None:
     flat = d.step(
         Eq(substitute(gradient, {w: best}), 0), "The gradient vanishes there.", invertible
     )
-    d.chain(
-        loss(best + h) - loss(best),
-        equals(
-            h.T @ flat.lhs + norm2(X @ h) + lam * norm2(h), "Move by any h, and multiply out.", ()
-        ),
-        equals(norm2(X @ h) + lam * norm2(h), "The term in the gradient is zero.", flat),
+    with d.suppose(
+        for_any=u, why="Take any weights u.", then="J grows with the distance from the solution."
+    ) as growth:
+        squares = norm2(X @ (u - best)) + lam * norm2(u - best)
+        d.chain(
+            loss(u) - loss(best),
+            equals((u - best).T @ flat.lhs + squares, "Multiply out about the solution.", (), best),
+            equals(squares, "The term in the gradient is zero.", flat, best),
+            at_least(lam * norm2(u - best), "A squared length is not negative.", (), best),
+        )
+    unique = d.step(
+        UniqueMinimiser(loss(w), w, best),
+        "The distance is zero only at the solution.",
+        growth.statement,
+        opaque=best,
     )
-    d.conclude(
-        UniqueMinimiser(loss(w), w, solution),
-        "J grows by a sum of squares, which is zero only at h = 0.",
-        invertible,
-    )
+    d.conclude(UniqueMinimiser(loss(w), w, solution), "Write the solution out.", unique)

@@ -30,7 +30,8 @@ class Effort:
 
     #: Proves any goal; `thorough` says whether to try the costly tactics.
     strategy: Callable[[Context, Formula, bool], Proof | None]
-    steps: int = 0
+    allowance: int
+    steps: int
     #: The goals now being worked on, outermost first.
     open_goals: list[tuple[Formula, int]] = field(default_factory=list)
 

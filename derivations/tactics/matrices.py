@@ -77,6 +77,30 @@ def by_invertibility(context: Context, goal: Formula) -> Proof | None:
     return context.effort.strategy(context.knowing(*filter(None, facts)), goal, False)
 
 
+def by_null_vector(context: Context, goal: Formula) -> Proof | None:
+    """A matrix is singular if it ends in a factor that has a null vector."""
+    for matrix in (
+        part.arg for part in subterms(goal) if isinstance(part, lang.Det | lang.Invertible)
+    ):
+        singular = Eq(lang.Det(matrix), 0)
+        if context.lookup(singular) or context.lookup(lang.Invertible(matrix)):
+            continue
+        last = lang.unfold(matrix)
+        last = last.args[-1] if isinstance(last, lang.Mul) else last
+        exists = attempt(context.apply, kernel.axiom("wide-null-vector", last), False)
+        wider = context.knowing(exists) if exists else context
+        if exists or any(
+            f.op == "!=" and f.lhs.shape[0] == last.shape[1] for f, _ in context.of_kind(Rel)
+        ):
+            inner = wider.assuming(lang.Invertible(matrix))
+            absurd = kernel.deduce(lang.Invertible(matrix), inner.need(lang.FALSE))
+            known = context.arithmetic(singular, [absurd])
+            return context.knowing(known).prove(goal, thorough=False) or context.arithmetic(
+                goal, [known]
+            )
+    return None
+
+
 def by_inverse_form(context: Context, goal: Rel) -> Proof | None:
     """The inverse of a semidefinite matrix is semidefinite: vᵀA⁻¹v is the form of A at A⁻¹v."""
     inverse = goal.lhs

@@ -9,6 +9,7 @@ from derivations import language as lang
 from derivations.kernel import Proof
 from derivations.language import Eq, Expr, Formula, Optimum, substitute
 from derivations.tactics.context import Context, attempt, generalise_all, subterms
+from derivations.tactics.rewriting import abstracted
 from derivations.tactics.scalars import relevant, unknowns, usable_facts
 from derivations.tactics.squares import (
     Square,
@@ -24,7 +25,9 @@ def by_known_comparison(context: Context, goal: Optimum) -> Proof | None:
     for formula, fact in reversed(context.of_kind(lang.ForAll)):
         if isinstance(formula.variable, lang.Var) and not context.of_kind(Optimum):
             if instance := attempt(context.at, fact, *rivals):
-                if proof := context.knowing(instance).prove(beats):
+                at = (dict(zip(goal.variables, p, strict=True)) for p in (rivals, goal.point))
+                values = [substitute(goal.objective, each) for each in at]
+                if proof := abstracted(context.knowing(instance), beats, values, Context.prove):
                     return _closed(context, goal, feasible, generalise_all(rivals, proof))
     return None
 

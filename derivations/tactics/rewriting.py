@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import Any
 
 from derivations import kernel
 from derivations import language as lang
 from derivations.kernel import Proof
 from derivations.language import Eq, Expr, Formula, Rel, Var, substitute
-from derivations.tactics.context import Context, Tactic, attempt
+from derivations.tactics.context import Context, Tactic, attempt, subterms
+from derivations.tactics.reify import inverted
 
 
 def reversed_equation(context: Context, equality: Proof) -> Proof:
@@ -41,17 +43,19 @@ def rewritten(context: Context, proof: Proof, equality: Proof) -> Proof:
     return kernel.rewrite(with_hole(proof.conclusion, term, hole), hole, equality, proof)
 
 
-def prove_rewritten(
-    context: Context, goal: Formula, equality: Proof, within: Context | None = None
-) -> Proof | None:
-    """Prove the goal with the equation's left side replaced by its right."""
-    term, value = equality.conclusion.args[1:]
+def prove_rewritten(context: Context, goal: Formula, *equalities: Proof) -> Proof:
+    """Prove the goal with each equation's left side replaced by its right."""
+    if not equalities:
+        return context.need(goal)
+    term, value = equalities[0].conclusion.args[1:]
     hole = Var("#hole", *term.shape)
     template = with_hole(goal, term, hole)
-    if hole not in template.free and within is None:
-        return None
-    inner = (within or context).need(substitute(template, {hole: value}))
-    return kernel.rewrite(template, hole, reversed_equation(context, equality), inner)
+    inner = prove_rewritten(context, substitute(template, {hole: value}), *equalities[1:])
+    return kernel.rewrite(template, hole, reversed_equation(context, equalities[0]), inner)
+
+
+def stands_in(term: Expr, goal: Formula) -> bool:
+    return bool(with_hole(goal, term, Var("#hole", *term.shape)) != goal)
 
 
 def transitively(links: Sequence[Proof]) -> Proof:
@@ -105,7 +109,7 @@ def by_substitution(context: Context, goal: Formula) -> Proof | None:
                     if other is not fact
                 ]
                 within = context.only(*filter(None, others))
-                return prove_rewritten(context, goal, equality, within)
+                return prove_rewritten(within, goal, equality)
     return None
 
 
@@ -113,10 +117,48 @@ def by_rewriting(context: Context, goal: Formula) -> Proof | None:
     """Use a known equation whose left side stands, as written, in the goal."""
     for formula, fact in context.of_kind(Rel):
         if formula.op == "=" and formula.lhs.free and not isinstance(formula.lhs, lang.Variable):
-            if not isinstance(formula.lhs, lang.Call) or formula.lhs.unfolded != formula.rhs:
+            defines = isinstance(formula.lhs, lang.Call) and formula.lhs.unfolded == formula.rhs
+            if not defines and stands_in(formula.lhs, goal):
                 rest = context.only(
                     *(other for other in context.facts.values() if other is not fact)
                 )
                 if proof := attempt(prove_rewritten, rest, goal, fact):
                     return proof
+    return None
+
+
+def by_unbending(context: Context, goal: Formula) -> Proof | None:
+    """Split on the sign of a kink that lies inside another function, and remove it in each case."""
+    outer = (
+        p for p in subterms(goal) if isinstance(p, lang.Func) and p.name not in ("abs", "sign")
+    )
+    for kink in (part for function in outer for part in subterms(function.arg)):
+        if isinstance(kink, lang.Func) and kink.name == "abs" and kink.is_scalar:
+            cases = (kink.arg >= 0, kink.arg), (kink.arg < 0, -kink.arg)
+        elif isinstance(kink, lang.Max | lang.Min) and kink.is_scalar and len(kink.args) == 2:
+            first, second = kink.args[:: 1 if isinstance(kink, lang.Max) else -1]
+            cases = (first >= second, kink.args[0]), (first < second, kink.args[1])
+        else:
+            continue
+        if stands_in(kink, goal):
+            branches = []
+            for case, value in cases:
+                inner = context.assuming(case)
+                proof = prove_rewritten(inner, goal, inner.need(Eq(kink, value), thorough=False))
+                branches.append(kernel.deduce(case, proof))
+            return context.arithmetic(goal, branches)
+    return None
+
+
+def by_congruence(context: Context, goal: Formula) -> Proof | None:
+    """Make two functions agree whose arguments are provably equal, such as exp(Hy) and exp(y)."""
+    wrappers = [
+        p for p in subterms(goal) if isinstance(p, lang.Func | lang.Norm) or inverted(p) is not None
+    ]
+    arguments = list(dict.fromkeys(p.args[isinstance(p, lang.Func)] for p in wrappers))[:6]
+    for first, second in combinations(arguments, 2):
+        if first.shape == second.shape and context.poly(first) != context.poly(second):
+            equality = context.prove(Eq(first, second), thorough=False)
+            if equality and stands_in(first, goal):
+                return prove_rewritten(context, goal, equality)
     return None

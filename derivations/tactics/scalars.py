@@ -16,6 +16,8 @@ from derivations.tactics.context import Context, attempt, over_indices
 
 _CONNECTIVES = lang.And | lang.Or | lang.Not | lang.Implies | lang.Iff
 MOST_INSTANCES = 9
+#: What a fact such as 0 > 1 is about. It bears on every goal.
+CONSTANT = object()
 
 
 def leaves(formula: Formula) -> Iterator[Formula]:
@@ -63,7 +65,9 @@ def unknowns(context: Context, formula: Formula) -> frozenset[object]:
             elif poly := context.poly(leaf.args[1] - leaf.args[2]):
                 scalar = leaf.args[1].is_scalar
                 found.update(atoms_in(poly) if scalar else [frozen(primitive(poly)[1])])
-        context.cache[key] = frozenset(found)
+        trivial = not found and isinstance(formula, Rel) and formula.op == "="
+        trivial = trivial and not context.poly(formula.args[1] - formula.args[2])
+        context.cache[key] = frozenset(found or ([] if trivial else [CONSTANT]))
     return context.cache[key]
 
 
@@ -115,7 +119,7 @@ def relevant(
         for fact in facts
         if (about := attempt(unknowns, context, fact.conclusion))
     }
-    seen = set(unknowns(context, goal))
+    seen = {CONSTANT, *unknowns(context, goal)}
     if goal == lang.FALSE:
         return [fact for fact, _ in pending.values()]
     chosen: list[Proof] = []
@@ -139,7 +143,7 @@ def is_defined(context: Context, fact: Proof) -> bool:
 def conclude(context: Context, goal: Formula, facts: Iterable[Proof]) -> Proof | None:
     """Try the facts that speak only of the goal's unknowns, then all that are linked to it."""
     linked = [fact for fact in relevant(context, goal, facts) if is_defined(context, fact)]
-    own = unknowns(context, goal)
+    own = unknowns(context, goal) | {CONSTANT}
     near = [fact for fact in linked if unknowns(context, fact.conclusion) <= own]
     for chosen in (near, linked) if len(near) < len(linked) else (linked,):
         asked = "asked", goal, frozenset(fact.conclusion for fact in chosen)

@@ -7,7 +7,17 @@ from collections.abc import Callable
 from derivations import language as lang
 from derivations.kernel import Proof
 from derivations.language import FALSE, Formula, Rel
-from derivations.tactics import equations, lemmas, logic, matrices, optima, rewriting, scalars, sums
+from derivations.tactics import (
+    equations,
+    lemmas,
+    logic,
+    matrices,
+    optima,
+    rewriting,
+    scalars,
+    spectra,
+    sums,
+)
 from derivations.tactics.context import (
     Context,
     Effort,
@@ -21,8 +31,8 @@ from derivations.tactics.context import (
 STEPS = 2_500
 
 
-def new_context() -> Context:
-    return Context(Effort(_prove, STEPS))
+def new_context(steps: int = STEPS) -> Context:
+    return Context(Effort(_prove, steps, steps))
 
 
 def search(context: Context, goal: Formula, thorough: bool = True) -> Proof | None:
@@ -31,7 +41,7 @@ def search(context: Context, goal: Formula, thorough: bool = True) -> Proof | No
 
 
 def within_budget(context: Context, derive: Callable[[], Proof | None]) -> Proof | None:
-    context.effort.steps = STEPS
+    context.effort.steps = context.effort.allowance
     try:
         return attempt(derive)
     except OutOfBudget:
@@ -70,7 +80,7 @@ def _tactics(goal: Formula, thorough: bool) -> tuple[list[Tactic], list[Tactic]]
     if isinstance(goal, lang.Optimum):
         return [optima.by_known_optimum], _optimum_tactics(goal, introduce)
     if isinstance(goal, lang.Or | lang.Not):
-        return [arithmetic], [lemmas.by_lemmas, logic.by_contradiction]
+        return [arithmetic], [lemmas.by_lemmas, matrices.by_null_vector, logic.by_contradiction]
     if not scalars.is_comparison(goal):
         return [], [*([matrices.by_inverse_form] if isinstance(goal, Rel) else []), introduce]
     assert isinstance(goal, Rel)
@@ -78,9 +88,10 @@ def _tactics(goal: Formula, thorough: bool) -> tuple[list[Tactic], list[Tactic]]
         return _equation_tactics(goal)
     if not goal.lhs.is_scalar:
         return [arithmetic], [logic.by_contradiction]
-    costly: list[Tactic] = [lemmas.by_lemmas, matrices.by_invertibility]
+    costly: list[Tactic] = [lemmas.by_lemmas, matrices.by_invertibility, spectra.by_largest]
     costly += [sums.by_terms] if goal.op != "!=" else []
-    costly += [rewriting.by_substitution, rewriting.by_rewriting]
+    costly += [rewriting.by_substitution, rewriting.by_unbending, rewriting.by_rewriting]
+    costly += [spectra.by_spectrum]
     return [arithmetic], costly + ([logic.by_contradiction] if goal.op in ("<", ">", "!=") else [])
 
 
@@ -96,6 +107,17 @@ def _equation_tactics(goal: Rel) -> tuple[list[Tactic], list[Tactic]]:
     costly: list[Tactic] = [rewriting.by_substitution, equations.by_wider_reduction]
     if goal.lhs.is_scalar:
         costly += [lemmas.by_lemmas, sums.by_terms, rewriting.by_rewriting, lemmas.by_vanishing]
+        costly += [
+            rewriting.by_unbending,
+            matrices.by_null_vector,
+            matrices.by_invertibility,
+            spectra.by_largest,
+        ]
     else:
-        costly += [lemmas.by_vanishing, equations.by_entries, lemmas.by_norm]
-    return quick, costly
+        costly += [
+            lemmas.by_norm,
+            lemmas.by_vanishing,
+            equations.by_entries,
+            rewriting.by_rewriting,
+        ]
+    return quick, [*costly, rewriting.by_congruence]

@@ -64,15 +64,6 @@ def norm_square(context: Context, array: Expr) -> Square:
     return context.cache[key]
 
 
-def cauchy_schwarz(context: Context, first: Expr, second: Expr) -> Proof:
-    """(uᵀv)² ≤ ‖u‖²‖v‖², because a few combinations of u and v have non-negative norms."""
-    u, v = Var("#u", *first.shape), Var("#v", *first.shape)
-    a, b, c, bare = lang.norm2(u), lang.norm2(v), u.T @ v, Context(context.effort)
-    mixes = u, v, u + v, u - v, b * u - c * v, a * v - c * u
-    law = bare.arithmetic(c**2 <= a * b, [norm_square(bare, mix).nonnegative for mix in mixes])
-    return kernel.specialise(law, {u: first, v: second})
-
-
 def definite_forms(context: Context) -> list[tuple[Expr, Proof]]:
     """Each matrix known to be semidefinite, with the fact that says so."""
     return [
@@ -162,7 +153,7 @@ def hidden_square(context: Context, reify: Reifier, total: Atom) -> Square | Non
     return context.cache[key]
 
 
-def _cut(
+def cut_at(
     context: Context, body: Poly, bound: tuple[Atom, ...], cut: tuple[Atom, ...]
 ) -> tuple[Poly, list[Index]]:
     """The body summed over all but the `cut` names, which become new indices."""
@@ -177,11 +168,15 @@ def _cut(
 def _mirror(context: Context, reify: Reifier, total: Atom) -> Square | None:
     cuts = (cut for size in (1, 2) for cut in combinations(total.bound, size))
     for cut in cuts:
-        poly, indices = _cut(context, total.args[0], total.bound, cut)
+        poly, indices = cut_at(context, total.args[0], total.bound, cut)
         for term in poly if len(poly) == 1 else ():
             weight = tuple((a, e % 2) for a, e in term if e % 2)
             root = tuple((a, e // 2) for a, e in term if e // 2)
-            if all(a.kind not in ("sum", "inverse") for a, _ in weight):
+            if (
+                root
+                and len(weight) <= 1
+                and all(a.kind not in ("sum", "inverse") for a, _ in weight)
+            ):
                 if square := attempt(
                     sum_of_squares, context, reify.term(root), reify.term(weight), indices
                 ):
@@ -198,7 +193,7 @@ def _sandwich(context: Context, reify: Reifier, total: Atom) -> Square | None:
             continue
         halves = multiply({term: 1}, {((middle, -1),): 1})
         for shared in [(), *((name,) for name in total.bound if name not in ends)]:
-            poly, (p, q, *columns) = _cut(context, halves, total.bound, ends + shared)
+            poly, (p, q, *columns) = cut_at(context, halves, total.bound, ends + shared)
             for rest in poly:
                 half = {tuple(item for item in rest if name_of(p) in item[0].names): 1}
                 if multiply(half, rename(half, {name_of(p): at(name_of(q))})) == poly:

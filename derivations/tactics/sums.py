@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import count, product
 
 from derivations import kernel
 from derivations import language as lang
@@ -11,9 +12,11 @@ from derivations.kernel.atoms import Atom, Linear, Poly, at
 from derivations.kernel.indices import rename, value_of
 from derivations.kernel.polynomials import combination, multiply, power
 from derivations.kernel.sums import sum_over
-from derivations.language import Expr, Index, Rel
+from derivations.language import Eq, Expr, Index, Rel
 from derivations.tactics.context import Context, attempt, over_indices
-from derivations.tactics.reify import Reifier, integer_of, name_of
+from derivations.tactics.equations import reduced
+from derivations.tactics.reify import Reifier, index_of, integer_of, name_of
+from derivations.tactics.relations import Equations
 
 
 def excess(relation: Rel) -> Expr:
@@ -55,11 +58,30 @@ def _summed(context: Context, bound: list[Index], fact: Proof) -> list[Proof]:
     return [total]
 
 
+def bounds_on_sum(context: Context, reify: Reifier, total: Atom, places: set[Index]) -> list[Proof]:
+    """A sum whose terms are non-negative is so too, and is at least its terms at `places`."""
+    indices = [index_of(name).renamed(f"#s{k}") for k, name in enumerate(total.bound)]
+    body = rename(
+        total.args[0], {n: at(name_of(i)) for n, i in zip(total.bound, indices, strict=True)}
+    )
+    term = reify(body)
+    whole, bound, *others = add_up(context, term, indices, context.need(term >= 0, thorough=False))
+    if others:
+        return [whole]
+    fitting = sorted((i for i in places if i.args[1:] == indices[0].args[1:]), key=hash)
+    found = [whole, *(context.at(bound, i) for i in fitting)]
+    if positive := context.prove(term > 0, thorough=False):
+        found += _summed(context, indices, kernel.generalise(indices[0], positive))
+    return found
+
+
 def general_terms(context: Context, poly: Poly, *beside: lang.Node) -> Iterator[tuple[Poly, Index]]:
     """Ways to write `poly` as one sum: its general term, and the index."""
     sums = [a for term in poly for a, e in term if a.kind == "sum" and e > 0]
+    taken = context.names | {v.name for node in beside for v in node.free}
+    label = next(f"#t{k}" for k in count() if f"#t{k}" not in taken)
     for size in sorted({name.indices[1] for factor in sums for name in factor.bound}):
-        index = context.fresh(Index("i", integer_of(size)), *beside)
+        index = Index(label, integer_of(size))
         yield combination((_open(t, size, name_of(index)), c) for t, c in poly.items()), index
 
 
@@ -85,15 +107,44 @@ def _is_buried(name: Atom, total: Atom) -> bool:
 
 
 def by_terms(context: Context, goal: Rel) -> Proof | None:
-    """Compare two sums term by term."""
-    reify = Reifier(context, goal)
-    for poly, index in general_terms(context, context.poly(excess(goal)), goal):
-        term = reify(poly)
-        claim = Rel({"<": ">", "<=": ">="}.get(goal.op, goal.op), term, 0)
-        if proof := context.prove(claim, thorough=len(context.effort.open_goals) < 6):
-            law = kernel.generalise(index, proof)
-            if goal.op == "=":
-                row, column = Index("#row", 1), Index("#column", 1)
-                return context.algebra(goal, [kernel.Multiple(law, lang.ONE, (index, row, column))])
-            return context.arithmetic(goal, _summed(context, [index], law))
+    """Compare two sums term by term, perhaps after taking off a sum that is known to be zero."""
+    if sum(v.name.startswith("#t") for v in goal.free) >= 2:
+        return None
+    reify, simpler = (
+        Reifier(context, goal),
+        reduced(Equations(context, goal, scalars=False), excess(goal)),
+    )
+    gap = simpler.conclusion.args[2] if simpler else excess(goal)
+    for slack, facts in _slacks(context, goal):
+        for poly, index in general_terms(context, context.poly(gap - slack), goal):
+            claim = Rel({"<": ">", "<=": ">="}.get(goal.op, goal.op), reify(poly), 0)
+            if proof := context.prove(claim):
+                law = kernel.generalise(index, proof)
+                if goal.op == "=":
+                    row, column = Index("#row", 1), Index("#column", 1)
+                    total = Eq(lang.Sum(claim.lhs, index), 0)
+                    sums = [
+                        context.algebra(
+                            total, [kernel.Multiple(law, lang.ONE, (index, row, column))]
+                        )
+                    ]
+                else:
+                    sums = _summed(context, [index], law)
+                return context.arithmetic(goal, [*sums, *facts, *filter(None, [simpler])])
     return None
+
+
+def _slacks(context: Context, goal: Rel) -> Iterator[tuple[Expr, list[Proof]]]:
+    """Zero, then signed totals of known equations between sums, such as Σp = 1 and Σq = 1."""
+    yield lang.ZERO, []
+    known = [
+        (formula.lhs - formula.rhs, fact)
+        for formula, fact in context.of_kind(Rel)
+        if formula.op == "=" and formula.lhs.is_scalar and formula.free <= goal.free
+        if any(a.kind == "sum" for t in context.poly(formula.lhs - formula.rhs) for a, _ in t)
+    ][:2]
+    for signs in product((1, -1), repeat=len(known)) if known and goal.op != "=" else ():
+        yield (
+            lang.add_all([s * gap for s, (gap, _) in zip(signs, known, strict=True)]),
+            [f for _, f in known],
+        )

@@ -1,0 +1,94 @@
+"""What the laws of determinants say about each one in a goal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derivations import kernel
+from derivations import language as lang
+from derivations.kernel import Proof
+from derivations.language import Det, Eq, Expr, Identity, multiply_all
+from derivations.tactics.context import Context, attempt, subterms
+from derivations.tactics.problem import Problem
+
+MOST_MATRICES = 12
+
+
+def add_determinant_laws(problem: Problem) -> None:
+    parts = (part for formula in problem.formulas() for part in subterms(formula))
+    pending = [part.arg for part in parts if isinstance(part, Det | lang.Invertible)]
+    seen: set[Expr] = set()
+    for matrix in pending:
+        if matrix not in seen and not matrix.is_scalar and len(seen) < MOST_MATRICES:
+            seen.add(matrix)
+            for law in attempt(lambda m: list(determinant_laws(problem.context, m)), matrix) or ():
+                problem.add([law])
+                pending += [part.arg for part in subterms(law.conclusion) if isinstance(part, Det)]
+
+
+def same_determinant(context: Context, first: Expr, second: Expr) -> Proof:
+    hole = lang.Var("#matrix", *first.shape)
+    itself = context.algebra(Eq(Det(first), Det(first)))
+    return kernel.rewrite(Eq(Det(first), Det(hole)), hole, context.need(Eq(first, second)), itself)
+
+
+def _factors(matrix: Expr) -> tuple[list[Expr], list[Expr]]:
+    """The scalars and the arrays of a product."""
+    while isinstance(matrix, lang.Call) and not matrix.entrywise:
+        matrix = matrix.unfolded
+    if isinstance(matrix, lang.Neg | lang.Div):
+        scalars, arrays = _factors(matrix.args[0])
+        return [*scalars, -lang.ONE if isinstance(matrix, lang.Neg) else 1 / matrix.args[1]], arrays
+    if isinstance(matrix, lang.Mul):
+        parts = [([arg], []) if arg.is_scalar else _factors(arg) for arg in matrix.args]
+        return [s for scalars, _ in parts for s in scalars], [
+            a for _, arrays in parts for a in arrays
+        ]
+    count = lang.constant_value(matrix.exponent) if isinstance(matrix, lang.Pow) else None
+    if count is not None and 1 < abs(count) <= 4:
+        return [], [matrix.args[0] if count > 0 else matrix.args[0].inv] * int(abs(count))
+    return [], [matrix]
+
+
+def determinant_laws(context: Context, matrix: Expr) -> Iterator[Proof]:
+    size = matrix.shape[0]
+    scalars, arrays = _factors(matrix)
+    if scalars:
+        diagonal = multiply_all(scalars) * lang.Ones(size)
+        yield kernel.axiom("determinant-of-product", lang.Diag(diagonal), multiply_all(arrays))
+    elif len(arrays) > 1:
+        for cut in (k for k in range(1, len(arrays)) if arrays[k].shape[0] == size):
+            yield kernel.axiom(
+                "determinant-of-product", *map(multiply_all, (arrays[:cut], arrays[cut:]))
+            )
+            break
+    elif isinstance(arrays[0], lang.Transpose):
+        yield from determinant_laws(context, arrays[0].arg)
+    elif isinstance(arrays[0], lang.Diag):
+        yield kernel.axiom("determinant-of-diagonal", arrays[0].arg)
+    elif isinstance(arrays[0], lang.Pow) and arrays[0] == arrays[0].base.inv:
+        base = arrays[0].base
+        yield kernel.axiom("determinant-of-product", base, base.inv)
+        yield same_determinant(context, base @ base.inv, Identity(size))
+    elif isinstance(arrays[0], lang.Add) and len(arrays[0].args) == 2:
+        for base, update in (arrays[0].args, arrays[0].args[::-1]):
+            yield from _updated(context, matrix, base, update)
+
+
+def _updated(context: Context, matrix: Expr, base: Expr, update: Expr) -> Iterator[Proof]:
+    """det(A + UV) = det(A) det(I + VA⁻¹U)."""
+    scalars, arrays = _factors(update)
+    identity = Identity(base.shape[0])
+    if len(arrays) < 2 or not context.prove(lang.Invertible(base), _factors(base)[1] == [identity]):
+        return
+    if base != identity:
+        arrays = [base.inv @ arrays[0], *arrays[1:]]
+        rest = identity + multiply_all([*scalars, *arrays])
+        yield same_determinant(context, matrix, base @ rest)
+        yield kernel.axiom("determinant-of-product", base, rest)
+    for cut in range(1, len(arrays)):
+        yield kernel.axiom(
+            "sylvester-determinant",
+            multiply_all([*scalars, *arrays[:cut]]),
+            multiply_all(arrays[cut:]),
+        )

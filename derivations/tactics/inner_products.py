@@ -1,0 +1,203 @@
+"""Inequalities from Cauchy–Schwarz, for vectors found by cutting the goal's terms in two."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import combinations
+from typing import NamedTuple
+
+from derivations import kernel
+from derivations import language as lang
+from derivations.kernel import Proof
+from derivations.kernel.atoms import Atom, frozen
+from derivations.language import ONE, Eq, Expr, Var
+from derivations.tactics.context import Context, attempt, generalise_all, subterms
+from derivations.tactics.equations import reduced
+from derivations.tactics.networks import letters_of
+from derivations.tactics.problem import Problem
+from derivations.tactics.reify import name_of
+from derivations.tactics.scalars import atoms_in
+from derivations.tactics.span import cleared
+from derivations.tactics.squares import (
+    cut_at,
+    definite_forms,
+    norm_square,
+    quadratic_form,
+    sum_of_squares,
+)
+
+MOST_VECTORS = 10
+MOST_PAIRS = 8
+
+
+class Space(NamedTuple):
+    """Vectors of one kind, with a product that is never negative on the diagonal."""
+
+    vectors: list[Expr]
+    inner: Callable[[Expr, Expr], Expr]
+    nonnegative: Callable[[Expr], Proof]
+
+
+_A, _B, _C, _S, _T = (Var(f"#{name}") for name in "abcst")
+
+
+@lru_cache
+def _discriminant() -> Proof:
+    """A form in two variables that is never negative has c² ≤ ab."""
+    premise = lang.for_all((_S, _T), _S**2 * _A + 2 * _S * _T * _C + _T**2 * _B >= 0)
+    tried = [
+        kernel.instantiate(kernel.instantiate(kernel.assume(premise), s), t)
+        for s, t in ((ONE, 0 * ONE), (0 * ONE, ONE), (ONE, ONE), (ONE, -ONE), (_B, -_C), (-_C, _A))
+    ]
+    return kernel.deduce(premise, kernel.arithmetic(_C**2 <= _A * _B, tried))
+
+
+def cauchy_schwarz(problem: Problem, space: Space, u: Expr, v: Expr) -> Proof:
+    """⟨u, v⟩² ≤ ⟨u, u⟩⟨v, v⟩, in reduced terms."""
+    context = problem.context
+    a, b, c = (_simplest(problem, space.inner(*pair)) for pair in ((u, u), (v, v), (u, v)))
+    law = kernel.specialise(_discriminant(), {_A: a, _B: b, _C: c})
+    form = law.conclusion.args[0].body.body
+    mixed = space.nonnegative(_S * u + _T * v)
+    hole = Var("#form")
+    same = context.need(Eq(mixed.conclusion.args[1], form.lhs), thorough=False)
+    general = generalise_all((_S, _T), kernel.rewrite(hole >= 0, hole, same, mixed))
+    return kernel.detach(law, general)
+
+
+def _simplest(problem: Problem, value: Expr) -> Expr:
+    equality = reduced(problem.span, value)
+    return equality.conclusion.args[2] if equality else value
+
+
+def _halves(problem: Problem, total: Atom) -> Iterator[Expr]:
+    """The two arrays whose inner product is this sum, for each way to cut it."""
+    for size in (1, 2):
+        found = []
+        for cut in combinations(total.bound, size):
+            poly, indices = cut_at(problem.context, total.args[0], total.bound, cut)
+            names = {name_of(index) for index in indices}
+            for term in poly:
+                letters = letters_of(term)
+                if len(letters) <= 3 and all(names <= factor.names for factor, _ in letters):
+                    found += [lang.Table(problem.reify.term((each,)), *indices) for each in letters]
+        yield from found
+        if found:
+            return
+
+
+def _arrays(problem: Problem) -> list[Expr]:
+    context = problem.context
+    sums = [a for a in problem.atoms([problem.original, problem.goal]) if a.kind == "sum"]
+    sums += [a for a in problem.atoms() if a.kind == "sum"]
+    found = [half for total in dict.fromkeys(sums) for half in _halves(problem, total)]
+    found += [
+        lang.Ones(size) for size, other in dict.fromkeys(v.shape for v in found) if other == ONE
+    ]
+    matrices = sorted(
+        (v for v in problem.original.free if type(v) is Var and not v.is_square), key=hash
+    )
+    found += [
+        matrix @ vector
+        for vector in list(found)
+        for matrix in matrices
+        if ONE not in matrix.shape and vector.shape == (matrix.shape[1], ONE)
+    ]
+    distinct: dict[object, Expr] = {}
+    for array in found:
+        distinct.setdefault((array.shape, frozen(context.poly(array))), array)
+    return list(distinct.values())
+
+
+def _spaces(problem: Problem) -> Iterator[Space]:
+    context, arrays = problem.context, _arrays(problem)
+    for shape in dict.fromkeys(array.shape for array in arrays):
+        vectors = [array for array in arrays if array.shape == shape][:MOST_VECTORS]
+        yield Space(
+            vectors, lambda u, v: lang.Trace(u.T @ v), lambda u: norm_square(context, u).nonnegative
+        )
+        for matrix, fact in definite_forms(context) if shape[1] == ONE else ():
+            if matrix.shape[0] == shape[0]:
+                yield _under(context, vectors, matrix, fact)
+        for weights in (v for v in vectors if shape[1] == ONE and v != lang.Ones(shape[0])):
+            i, _ = context.axes(weights, problem.original)
+            if context.prove(weights[i] >= 0, thorough=False) and not isinstance(
+                weights.args[0], lang.Func
+            ):
+                yield _weighted(context, vectors, weights, i)
+    moments = [a for a in problem.atoms() if a.kind == "expect" and not a.names]
+    letters = (letter for a in moments for term in a.args[0] for letter in letters_of(term))
+    variables = list(dict.fromkeys(problem.reify.term((letter,)) for letter in letters))
+    written = (
+        p for p in subterms(problem.original) if isinstance(p, lang.Covariance | lang.Expect)
+    )
+    variables += [arg for part in written for arg in part.args if arg.is_scalar]
+    if moments:
+        centred = [value - lang.Expect(value) for value in dict.fromkeys(variables)]
+        roots = [
+            p.base
+            for p in subterms(problem.original)
+            if isinstance(p, lang.Pow) and p.random and p.is_scalar
+        ]
+        yield Space(
+            list(dict.fromkeys([*roots, *centred, *variables]))[:MOST_VECTORS],
+            lambda u, v: lang.Expect(u * v),
+            lambda u: kernel.axiom("expected-square", u),
+        )
+
+
+def _under(context: Context, vectors: list[Expr], matrix: Expr, fact: Proof) -> Space:
+    return Space(
+        vectors,
+        lambda u, v: u.T @ matrix @ v,
+        lambda u: quadratic_form(context, fact, u).nonnegative,
+    )
+
+
+def _weighted(context: Context, vectors: list[Expr], weights: Expr, i: lang.Index) -> Space:
+    return Space(
+        vectors,
+        lambda u, v: lang.Sum(weights[i] * u[i] * v[i], i),
+        lambda u: sum_of_squares(context, u[i], weights[i], [i]).nonnegative,
+    )
+
+
+def by_inner_products(problem: Problem) -> Proof | None:
+    context = problem.context
+
+    def about(value: Expr) -> set[Atom]:
+        rest = problem.span.reduce(cleared(context.poly(value))[0])[0]
+        return {a for a in atoms_in(rest) if a.kind in ("sum", "expect")}
+
+    wanted = {a for a in problem.atoms([problem.goal]) if a.kind in ("sum", "expect")}
+    known = wanted | {a for a in problem.atoms() if a.kind in ("sum", "expect")}
+    if not wanted:
+        return None
+    spaces = list(_spaces(problem))
+    diagonal = {
+        (k, u): about(space.inner(u, u)) for k, space in enumerate(spaces) for u in space.vectors
+    }
+    pairs = []
+    for k, space in enumerate(spaces):
+        for u, v in combinations(space.vectors, 2):
+            cross = about(space.inner(u, v))
+            involved = cross | diagonal[k, u] | diagonal[k, v]
+            if cross and cross <= known and involved & wanted and len(involved - known) <= 1:
+                pairs.append((len(involved - known), -len(involved & wanted), k, u, v))
+    pairs.sort(key=lambda pair: pair[:3])
+    reach = known.union(*(diagonal[k, u] | diagonal[k, v] for *_, k, u, v in pairs[:MOST_PAIRS]))
+    problem.add(
+        attempt(lambda k, u: problem.simplest(spaces[k].nonnegative(u)), k, u)
+        for (k, u), atoms in diagonal.items()
+        if atoms and atoms <= reach
+    )
+    if proof := problem.conclude():
+        return proof
+    linear: list[Proof] = []
+    for *_, k, u, v in pairs[:MOST_PAIRS]:
+        law = attempt(cauchy_schwarz, problem, spaces[k], u, v)
+        if law and (proof := problem.conclude(law)):
+            return proof
+        linear += [problem.simplest(spaces[k].nonnegative(mix)) for mix in (u + v, u - v)]
+    return problem.conclude(*linear)
