@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from derivations.book.conventions import LASSO_PENALTY, NET_PENALTY, RIDGE_PENALTY
+import solvers
 from derivations.book.examples.wording import tell
+from derivations.catalog.symbols import elastic_net_objective, lasso_objective, ridge_objective
 from derivations.render.document import Block, Link, Math, Paragraph, Prose, Table
 from derivations.render.figures import data
 
@@ -13,8 +14,6 @@ TITLE = "Lasso, ridge and the elastic net compared"
 
 
 def _measured() -> list[list[Prose]]:
-    import solvers
-
     mixes = ([1.0], [0.0], list(data.ALPHAS[:-1]))
     sparse, grouped = (
         [
@@ -39,6 +38,7 @@ def _measured() -> list[list[Prose]]:
 
 
 def blocks() -> list[Block]:
+    objectives = (lasso_objective, ridge_objective, elastic_net_objective)
     said = (
         ("Selects features", "Yes", "No: a zero is a coincidence", "Yes, if α > 0"),
         ("Closed form", "Only in special cases", "Yes", "Only in special cases"),
@@ -58,7 +58,7 @@ def blocks() -> list[Block]:
         ),
     )
     rows: list[list[Prose]] = [
-        [["Penalty"], *([Math.of(p)] for p in (LASSO_PENALTY, RIDGE_PENALTY, NET_PENALTY))],
+        [["Penalty"], *([Math.of(objective.args[-1])] for objective in objectives)],
     ]
     rows += [[tell(cell) for cell in row] for row in said]
     rows += _measured()

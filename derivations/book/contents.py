@@ -16,7 +16,18 @@ from derivations.render.outline import is_mistake, outline, paragraphs
 from derivations.verdict import Verdict
 
 TITLE = "Regression, derived"
-_RESERVED = ("index", "graph", "readme", "scaling", "comparison", "con", "nul", "aux", "prn")
+_RESERVED = (
+    "index",
+    "graph",
+    "readme",
+    "scaling",
+    "comparison",
+    "axioms",
+    "con",
+    "nul",
+    "aux",
+    "prn",
+)
 
 
 @dataclass(frozen=True)
@@ -153,21 +164,19 @@ def _checked_once(derivations: Sequence[Checked]) -> dict[str, Checked]:
     return by_id
 
 
-def _closing(numbers: Iterator[int], chapter: int) -> Chapter:
-    from derivations.book import comparison, conventions
+def _closing(by_id: dict[str, Checked], numbers: Iterator[int], chapter: int) -> Chapter:
+    from derivations.book import axioms, comparison, conventions
 
+    pages = (
+        ("scaling", conventions.TITLE, conventions.blocks(by_id[conventions.SOURCE]), []),
+        ("comparison", comparison.TITLE, comparison.blocks(), _pictures("", numbers)),
+        ("axioms", axioms.TITLE, axioms.blocks(by_id.values()), []),
+    )
     sections = [
-        Section("scaling", f"{chapter}.1", conventions.TITLE, conventions.blocks()),
-        Section(
-            "comparison",
-            f"{chapter}.2",
-            comparison.TITLE,
-            comparison.blocks(),
-            None,
-            _pictures("", numbers),
-        ),
+        Section(anchor, f"{chapter}.{place}", title, blocks, pictures=pictures)
+        for place, (anchor, title, blocks, pictures) in enumerate(pages, 1)
     ]
-    return Chapter("The methods side by side", [], sections)
+    return Chapter("Looking back", [], sections)
 
 
 def assemble(derivations: Sequence[Checked], title: str | None = None) -> Book:
@@ -198,6 +207,6 @@ def assemble(derivations: Sequence[Checked], title: str | None = None) -> Book:
             targets[checked.id] = Target(heading, anchors[checked.id], number)
         chapters.append(Chapter(name, paragraphs(introduction), sections))
     if whole:
-        chapters.append(_closing(figure_numbers, len(chapters) + 1))
+        chapters.append(_closing(by_id, figure_numbers, len(chapters) + 1))
     title = title or (TITLE if known else "Derivations")
     return Book(title, _preface(derivations), chapters, targets)

@@ -1,106 +1,73 @@
-"""The page on scaling conventions. The solvers confirm each conversion that it shows."""
+"""The page on scaling conventions: the catalogue's formulas, confirmed by the solvers."""
 
 from __future__ import annotations
 
 from typing import Any
 
 import solvers
+from derivations.authoring.record import Checked
 from derivations.book.examples.wording import EXACT, X, Y, agreed, eq, number, take, tell
-from derivations.language import Expr, Size, Var, as_expr, named, norm1, norm2
-from derivations.render.document import Block, Code, Link, Math, Paragraph, Prose, Table
+from derivations.evaluate import evaluate
+from derivations.render.document import Block, Code, Display, Link, Math, Paragraph, Prose, Table
 
 TITLE = "Scaling conventions"
+SOURCE = "scaling-conversions"
 
-m, w = Size("m"), Var("w", Size("d"))
-lam, alpha = Var(r"\lambda"), Var(r"\alpha")
-_RSS = named("RSS", norm2(Var("y", m) - Var("X", m, w.shape[0]) @ w))
-_HALF = as_expr(1) / 2
-RIDGE_PENALTY, LASSO_PENALTY = lam * norm2(w), lam * norm1(w)
-NET_PENALTY = lam * (alpha * norm1(w) + (1 - alpha) / 2 * norm2(w))
-
-#: The objective, the solvers' name for its scaling, its α, and where the book uses it.
-_CONVENTIONS: tuple[tuple[Expr, Any, float, str], ...] = (
-    (_RSS + RIDGE_PENALTY, "sum", 0, "Ridge here, and scikit-learn's `Ridge`"),
-    (_HALF * _RSS + LASSO_PENALTY, "half", 1, "Lasso here"),
-    (_RSS + LASSO_PENALTY, "sum", 1, "Lasso in many textbooks"),
-    (
-        _RSS / (2 * m) + NET_PENALTY,
-        "mean",
-        0.5,
-        "Elastic net here, and scikit-learn's `Lasso` and `ElasticNet`",
-    ),
-    (
-        _RSS + lam * (alpha * norm1(w) + (1 - alpha) * norm2(w)),
-        "sum",
-        0.5,
-        "Elastic net with nothing halved",
-    ),
+#: Its key among the values of `SOURCE`, its name, and the solvers' scaling and α for it.
+_CONVENTIONS: tuple[tuple[str, str, Any, float], ...] = (
+    ("ridge", "Ridge, as here", "sum", 0),
+    ("half lasso", "Lasso, as here", "half", 1),
+    ("lasso", "Lasso, not halved", "sum", 1),
+    ("elastic net", "Elastic net, not halved", "sum", 0.5),
 )
+_LAM, _ALPHA = 2, 0.5
 
 
-def _fit(strength: float, mix: float, scaling: Any) -> Any:
-    return solvers.elastic_net(X, Y, strength, mix, scaling=scaling, **EXACT).coef
+def _fit(lam: float, alpha: float, scaling: Any) -> Any:
+    return solvers.elastic_net(X, Y, lam, alpha, scaling=scaling, **EXACT).coef
 
 
-def _converted(strength: float, mix: float, scaling: str) -> tuple[float, float]:
-    """The λ and α that give the same fit in the scaling "mean"."""
-    rows = len(X)
-    l1 = strength * mix / {"mean": 1, "half": rows, "sum": 2 * rows}[scaling]
-    l2 = strength * (1 - mix) / (1 if scaling == "mean" else rows)
-    return l1 + l2, l1 / (l1 + l2)
-
-
-def blocks() -> list[Block]:
+def blocks(conversions: Checked) -> list[Block]:
+    values: Any = conversions.values
     objectives: list[list[Prose]] = []
     fits: list[list[Prose]] = []
-    for k, (objective, scaling, mix, use) in enumerate(_CONVENTIONS, 1):
-        objectives.append([[str(k)], [Math.of(objective)], tell(use), [Code(scaling)]])
-        same = _converted(2, mix, scaling)
-        found = agreed(_fit(2, mix, scaling), _fit(*same, "mean"))
-        fits.append([[str(k)], [number(found)], [eq("λ", same[0]), ", ", eq("α", same[1])]])
+    for key, name, scaling, alpha in _CONVENTIONS:
+        converted = values[key]
+        objectives.append([[name], [Math.of(values[f"{key} objective"])], [Math.of(converted)]])
+        point = {"m": len(X), r"\lambda": _LAM, r"\alpha": _ALPHA}
+        lam, share = (float(evaluate(part, point)) for part in converted.arguments[1:])
+        found = agreed(_fit(_LAM, alpha, scaling), _fit(lam, share, "mean"))
+        same = [eq("λ", lam), ", ", eq("α", share)]
+        fits.append([[name], [Code(scaling)], [number(found)], same])
+    opening = tell(
+        "Books and libraries scale the same objective in different ways, so a value of λ means "
+        "nothing until its objective is named. Multiplying a whole objective by a positive number "
+        "moves no minimiser, so each convention is the elastic net's at another λ and α, as "
+    )
+    libraries = tell(
+        "In scikit-learn, `ElasticNet` and `Lasso` use the elastic net's scaling, and `Ridge` uses "
+        "ridge's; λ is called `alpha`, and α is called `l1_ratio`. In `solvers`, the option "
+        "`scaling` chooses, and the elastic net's is `mean`. Both leave the intercept free. To "
+        "penalise it like any weight, make it a column of ones in X."
+    )
+    example = tell(
+        "With {}, and {} where there is one, the elastic net's minimiser is {}. Every other "
+        "convention gives a different one, until its parameters are converted.",
+        eq("λ", _LAM),
+        eq("α", _ALPHA),
+        number(_fit(_LAM, _ALPHA, "mean")),
+    )
     return [
-        Paragraph(
-            [
-                *tell(
-                    "Books and libraries scale the same objective in different ways, so a value "
-                    "of λ means nothing until its objective is named. Multiplying a whole "
-                    "objective by a positive number moves no minimiser, so each convention is "
-                    "another with a different λ and α. "
-                ),
-                "The conversions are derived in ",
-                Link("scaling-conversions"),
-                ". Write ",
-                Math.of(_RSS.definition),
-                *tell(" for m rows."),
-            ]
-        ),
+        Paragraph([*opening, Link(SOURCE, brief=True), " shows. That objective is"]),
+        Display(Math.of(converted.definition)),
         Table(
-            [[], ["Objective"], ["Used for"], [Code("scaling")]],
-            objectives,
-            (0.05, 0.47, 0.35, 0.13),
+            [["Convention"], ["Objective"], ["Same minimisers as"]], objectives, (0.25, 0.45, 0.3)
         ),
-        Paragraph(
-            tell(
-                "The last column is the option that selects the objective in `solvers`. In "
-                "scikit-learn, λ is called `alpha` and α is called `l1_ratio`. An intercept is "
-                "either a column of ones in X, and so penalised like any weight, or left free, "
-                "as the solvers and scikit-learn leave it."
-            )
-        ),
-        Paragraph(
-            [
-                *take(X=X, y=Y),
-                *tell(
-                    "With λ = 2, and α = 1/2 where there is one, the five objectives have five "
-                    "different minimisers. Objective 4 reproduces each of them once its "
-                    "parameters are converted."
-                ),
-            ],
-            "Example.",
-        ),
+        Paragraph(libraries),
+        Paragraph([*take(X=X, y=Y), *example], "Example."),
         Table(
-            [["Objective"], ["Minimiser"], ["The same fit from objective 4"]],
+            [["Convention"], [Code("scaling")], ["Minimiser"], ["Converted"]],
             fits,
-            (0.15, 0.3, 0.4),
+            (0.32, 0.16, 0.24, 0.28),
         ),
     ]

@@ -14,7 +14,7 @@ from derivations.render.tex import TexWriter
 from derivations.render.tex_text import beyond_latin
 
 TEMPLATES = Path(__file__).with_name("templates")
-_LONG = 6  # results: a longer book gets a table of contents, and a new page for each chapter
+_LONG = 6  # results: a longer book gets a table of contents
 
 
 def _template(name: str) -> str:

@@ -62,7 +62,7 @@ def raised(text: str) -> str:
 
 
 def _script(text: str, small: dict[str, str], mark: str) -> str:
-    tight = re.sub(r" ?([^\w ]) ?", r"\1", text).replace("-", "−")
+    tight = re.sub(r" ?([^\w ]) ?", r"\1", text).replace("-", "−").replace("⊤", "T")
     if all(character in small for character in tight):
         return "".join(small[character] for character in tight)
     return mark + (tight if len(tight) == 1 else f"{{{tight}}}")

@@ -39,9 +39,9 @@ def aligned(rows: list[Row], option: str = "") -> str:
     return f"\\begin{{aligned}}{option}\n{body}\n\\end{{aligned}}"
 
 
-def broken(latex: str, limit: float) -> str:
+def broken(latex: str, limit: float, option: str = "") -> str:
     """One formula, on several lines if it is wider than `limit`."""
-    return aligned(_rows(latex, limit)).removeprefix("{}")
+    return aligned(_rows(latex, limit), option).removeprefix("{}")
 
 
 def numbered_rows(chain: Chain, limit: float, number: str) -> list[Row]:

@@ -188,5 +188,7 @@ def lines(latex: str, limit: float) -> list[str]:
 def spaced(part: str) -> str:
     """A part that starts with a sign, with the space that the sign has in the middle of a line."""
     return (
-        "{}" + part if re.match(r"[-+=<>]|\\(implies|iff|[lgn]e|in|sim|succ|prec)", part) else part
+        "{}" + part
+        if re.match(r"- |[+=<>]|\\(implies|iff|[lgn]e|in|sim|succ|prec)", part)
+        else part
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
 from derivations.authoring.record import Rule, Step
-from derivations.language import Node, Rel
+from derivations.language import FALSE, Node, Rel
 from derivations.language.latex import relation_latex, to_latex
 from derivations.language.text import relation_text, to_text
 
@@ -70,6 +70,8 @@ class Paragraph:
 @dataclass(frozen=True)
 class Display:
     math: Math
+    #: Such as "(a)", where a statement has several parts.
+    label: str = ""
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,8 @@ class Line:
     @property
     def formula(self) -> Math:
         math = Math.of(self.step.statement)
+        if self.step.statement == FALSE:
+            return Math(r"\text{A contradiction}", "A contradiction")
         if self.step.rule != Rule.SUPPOSE:
             return math
         return Math(rf"\text{{Suppose }} {math.latex}", f"Suppose {math.text}")

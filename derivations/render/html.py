@@ -85,7 +85,12 @@ class HtmlWriter(Writer):
         return f'<p dir="auto">{label}{self.prose(block.prose)}</p>'
 
     def display(self, block: Display) -> str:
-        return f'<div class="display">{formula_html(block.math.latex)}</div>'
+        formula = f'<div class="display">{formula_html(block.math.latex)}</div>'
+        return (
+            f'<div class="part"><span>{block.label}</span>{formula}</div>'
+            if block.label
+            else formula
+        )
 
     def box(self, block: Box) -> str:
         return (

@@ -58,7 +58,8 @@ class MarkdownWriter(Writer):
         return re.sub(r"^(\d+(?=[.)] )|(?=[-+=]))", r"\1\\", text)
 
     def display(self, block: Display) -> str:
-        return self.formula(broken(block.math.latex, _WIDTH))
+        label = rf"\text{{{block.label}}} \quad " if block.label else ""
+        return self.formula(label + broken(block.math.latex, _WIDTH))
 
     def box(self, block: Box) -> str:
         return self.blocks(block.blocks)

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import chain, count, repeat
+from string import ascii_lowercase
 
 from derivations.authoring.record import Checked, Rule, Step
-from derivations.language import ONE, Formula, Index, Node, Rel
+from derivations.language import ONE, Formula, Index, Node, Rel, Var
 from derivations.language.latex import LatexPrinter
 from derivations.language.statement_printing import definitions_in, variables_in
-from derivations.language.text import TextPrinter
+from derivations.language.text import TextPrinter, name_text
 from derivations.render.document import (
     Block,
     Box,
     Chain,
+    Code,
     Display,
     Line,
     Link,
@@ -26,9 +28,11 @@ from derivations.render.document import (
 )
 from derivations.render.instances import counterexample_blocks
 from derivations.render.prose import with_maths
+from derivations.render.renaming import with_distinct_names
 from derivations.verdict import Verdict
 
 _INLINE = 40  # characters: a longer assumption gets a line of its own
+_TALL = re.compile(r"\\(arg|frac|sum|prod|begin)")
 
 
 def paragraphs(text: str) -> list[Block]:
@@ -42,10 +46,12 @@ def is_mistake(checked: Checked) -> bool:
 
 
 def _declared(*nodes: Node) -> list[Math]:
-    """Matrices first, then vectors, scalars and indices."""
+    """Matrices first, then vectors, scalars, indices and functions."""
     variables = sorted(
         variables_in(*nodes), key=lambda v: (v.shape.count(ONE), isinstance(v, Index))
     )
+    # The caller says in words which are random.
+    variables = [Var(*v.args) if v.random else v for v in variables]
     latex, text = (
         printer.memberships(variables) + printer.signatures(*nodes)
         for printer in (LatexPrinter(), TextPrinter())
@@ -53,30 +59,45 @@ def _declared(*nodes: Node) -> list[Math]:
     return [Math(*pair) for pair in zip(latex, text, strict=True)]
 
 
+def _setting(opening: str, *nodes: Node) -> list[Span]:
+    declared = _declared(*nodes)
+    random = [Math.of(variable) for variable in variables_in(*nodes) if variable.random]
+    chance: list[Span] = [", with ", *joined(random), " random"] if random else []
+    return [opening, *joined(declared), *chance, ". "] if declared else []
+
+
 def _displays(nodes: Sequence[Node]) -> list[Block]:
     return [Display(Math.of(node)) for node in nodes]
 
 
+def _claims(checked: Checked) -> list[Block]:
+    if not checked.statements and (reading := checked.result.reading):
+        # An equation between unequal shapes has no tree, only its LaTeX.
+        return [Display(Math(reading, " ".join(map(name_text, reading.split()))))]
+    letters = [f"({letter})" for letter in ascii_lowercase] if checked.statements[1:] else []
+    labels = chain(letters, repeat(""))
+    return [Display(Math.of(claim), next(labels)) for claim in checked.statements]
+
+
 def statement(checked: Checked) -> Box:
     """The variables, the definitions, the assumptions and the conclusions."""
-    stated = (*checked.given, *checked.statements)
-    variables, definitions = _declared(*stated), definitions_in(*stated)
+    defined = (step.statement for step in checked.steps if step.rule == Rule.DEFINE)
+    stated = (*checked.given, *(checked.statements or defined))
     blocks: list[Block] = []
-    words: list[Span] = ["Let ", *joined(variables), ". "] if variables else []
-    if definitions:
+    words = _setting("Let ", *stated)
+    if definitions := definitions_in(*stated):
         blocks += [Paragraph([*words, "Define"]), *_displays(definitions)]
         words = []
     given = [Math.of(formula) for formula in checked.given]
-    if any(len(math.text) > _INLINE for math in given):
-        blocks += [Paragraph([*words, "Assume"]), *_displays(checked.given)]
+    long = [math for math in given if len(math.text) > _INLINE or _TALL.search(math.latex)]
+    short = [math for math in given if math not in long]
+    if long:
+        blocks += [Paragraph([*words, "Assume ", *joined([*short, ""])]), *map(Display, long)]
         words = []
-    elif given:
-        words += ["Assume ", *joined(given), ". "]
+    elif short:
+        words += ["Assume ", *joined(short), ". "]
     lead = "The false claim is" if is_mistake(checked) else "Then" if words or blocks else "Claim"
-    blocks += [Paragraph([*words, lead]), *_displays(checked.statements)]
-    if not checked.statements and (reading := checked.result.reading):
-        # An equation between unequal shapes has no tree.
-        blocks.append(Display(Math(reading, reading)))
+    blocks += [Paragraph([*words, lead]), *_claims(checked)]
     return Box(blocks, false=checked.verdict == Verdict.REFUTED)
 
 
@@ -126,8 +147,7 @@ def argument(checked: Checked) -> list[Block]:
     shown = {*definitions_in(*stated), *(getattr(name, "definition", None) for name in defined)}
     unexplained = [each for each in definitions_in(*written) if each not in shown]
     known = {variable.name for variable in variables_in(*stated)}
-    new = _declared(*(v for v in variables_in(*written) if v.name not in known))
-    words: list[Span] = ["Here ", *joined(new), ". "] if new else []
+    words = _setting("Here ", *(v for v in variables_in(*written) if v.name not in known))
     words += ["Write"] if unexplained else []
     return [Paragraph(words, "Derivation."), *_displays(unexplained), steps(checked.steps)]
 
@@ -136,12 +156,12 @@ def verdict(checked: Checked) -> list[Block]:
     result = checked.result
     words: list[Span] = []
     if result.verdict == Verdict.PROVED:
-        words.append("The kernel accepted every step, for all sizes.")
+        words.append("The proof checker accepted every step, for all sizes.")
         if result.conditions:
             words += [" It needs ", *joined(map(Math.of, result.conditions)), "."]
         if result.axioms:
-            axioms = "; ".join(result.axioms)
-            words += with_maths(f" Axiom{'s' * (len(result.axioms) > 1)} used: {axioms}.")
+            lead = " It rests on the axiom" + "s" * (len(result.axioms) > 1)
+            words += [f"{lead} ", *joined(map(Code, result.axioms)), "."]
     elif result.verdict == Verdict.TESTED:
         words.append(f"It held on {result.instances} instances, but it has no proof for all sizes.")
     elif result.reason:
@@ -159,6 +179,7 @@ def verdict(checked: Checked) -> list[Block]:
 
 def outline(checked: Checked, example: Sequence[Block] = ()) -> list[Block]:
     """All of a derivation but its title."""
+    checked = with_distinct_names(checked)
     failed = checked.failed_step
     evidence = checked.result if checked.result.counterexample or not failed else failed.result
     return [

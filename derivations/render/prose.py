@@ -21,9 +21,29 @@ _SIGNS = {sign: macro for sign, macro in symbols.MACROS.items() if sign not in "
 }
 _ACCENTED = "[^\\W\\d_][\u0302-\u0304]"
 _SCRIPTS = {mark: f"[{''.join(table)}]+" for mark, table in _SMALL.items()}
-_PART = re.compile(f"{_ACCENTED}|{_SCRIPTS['_']}|{_SCRIPTS['^']}|[A-Z]{{3,}}|[a-z]{{3,}}|.")
+_PART = re.compile(f"{_ACCENTED}|{_SCRIPTS['_']}|{_SCRIPTS['^']}|[A-Z]{{3,}}(?![ᵀ⁻])|[a-z]{{3,}}|.")
 _OPERATORS = set("=+−<>≤≥≠⪰⪯≻≺×·∈≈⟹⟺→/")
 _FUNCTIONS = ("sign", "max", "min", "abs", "log", "exp", "det", "diag", "rank")
+_SHORT_WORDS = {
+    "an",
+    "as",
+    "at",
+    "be",
+    "by",
+    "do",
+    "if",
+    "in",
+    "is",
+    "it",
+    "no",
+    "of",
+    "on",
+    "or",
+    "so",
+    "to",
+    "up",
+    "we",
+}
 _WORD = re.compile(r"""(["“‘]*)(.*?)((?:['’]s|-[a-z]+)?[.,;:!?"”’]*)""", re.DOTALL)
 
 
@@ -62,11 +82,11 @@ def _kind(word: str, lone_letters: bool) -> str:
     core = word.strip("()")
     if core in _OPERATORS:
         return "operator"
-    if not word.isascii() or re.fullmatch(r"\|\w\||[A-Za-z]\(\w(,|\))?", word):
+    if not word.isascii() or re.fullmatch(r"\|\w\||[A-Za-z]\(\w[,)]?|\d/[a-z]|[a-z]/\d", word):
         return "maths"
     if lone_letters and re.fullmatch("[b-zB-HJ-Z]", core):
         return "maths"
-    return "text" if re.search("[A-Z]?[a-z]{2}", core) and core.isalpha() else "operand"
+    return "text" if core.lower() in _SHORT_WORDS or core in _FUNCTIONS else "operand"
 
 
 @lru_cache(maxsize=4096)
@@ -83,7 +103,12 @@ def with_maths(text: str) -> tuple[str | Math, ...]:
     def is_maths(k: int) -> bool:
         before = k > 0 and kinds[k - 1] == "operator" and not words[k - 1][2]
         after = kinds[k + 1 : k + 2] == ["operator"] and not words[k][2]
-        return kinds[k] in ("maths", "operator") or (kinds[k] == "operand" and (before or after))
+        # "A" is the article only where a sentence starts, and a sign among words is a word.
+        if words[k][1] == "A" and k > 0 and not words[k - 1][2]:
+            return english
+        if kinds[k] == "operator":
+            return k > 0 and kinds[k - 1] != "text"
+        return kinds[k] == "maths" or (kinds[k] == "operand" and (before or after))
 
     runs: list[tuple[bool, str]] = []
     for k, (opening, core, closing) in enumerate(words):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise, product
 from textwrap import indent
 
 from rich.cells import cell_len
@@ -13,7 +14,15 @@ from derivations.render.outline import outline
 from derivations.render.writer import Writer
 
 _GLUE = "\N{NO-BREAK SPACE}"
-_JOINT = re.compile(r" (?=[=≠<>≤≥⟹⟺+−∈] |and |or |for )|(?<=[:;]) ")
+#: Where a formula may break, weakest joint first.
+_JOINTS = (
+    " (?=for )|(?<=:) ",
+    " (?=[⟹⟺])",
+    " (?=and |or )",
+    " (?=[=≠<>≤≥∈⪰⪯≻≺] )",
+    " (?=[+−] )",
+    "(?<=[,;]) ",
+)
 
 
 def _fill(words: list[str], width: int, hang: str = "") -> list[str]:
@@ -26,20 +35,25 @@ def _fill(words: list[str], width: int, hang: str = "") -> list[str]:
     return [line.replace(_GLUE, " ") for line in lines]
 
 
+def _is_balanced(text: str) -> bool:
+    return sum(map(text.count, "([{")) == sum(map(text.count, ")]}")) and text.count("‖") % 2 == 0
+
+
+def _parts(text: str, width: int) -> list[str]:
+    """Broken inside brackets only if there is no joint outside them."""
+    if cell_len(text) <= width:
+        return [text]
+    for outside, joint in product((True, False), _JOINTS):
+        spaces = [found.start() for found in re.finditer(joint, text)]
+        spaces = [k for k in spaces if not outside or _is_balanced(text[:k])]
+        if spaces:
+            pieces = (text[start + 1 : end] for start, end in pairwise([-1, *spaces, len(text)]))
+            return [part for piece in pieces for part in _parts(piece, width)]
+    return [text]
+
+
 def _formula(text: str, width: int) -> list[str]:
-    """Broken before a sign, and inside brackets only where they do not fit on a line."""
-    parts: list[str] = []
-    pending: list[str] = []
-    for piece in _JOINT.split(text):
-        pending.append(piece)
-        whole = " ".join(pending)
-        if (
-            sum(map(whole.count, "([{")) <= sum(map(whole.count, ")]}"))
-            and whole.count("‖") % 2 == 0
-        ):
-            parts += [whole] if cell_len(whole) <= width - 4 else pending
-            pending = []
-    return _fill(parts + pending, width, "    ")
+    return _fill(_parts(text, width - 4), width, "    ")
 
 
 class TerminalWriter(Writer):
@@ -63,7 +77,8 @@ class TerminalWriter(Writer):
         return "\n".join(_fill(text.split(" "), self.width))
 
     def display(self, block: Display) -> str:
-        return indent("\n".join(_formula(block.math.text, self.width - 4)), "    ")
+        rows = indent("\n".join(_formula(block.math.text, self.width - 5)), " " * 5)
+        return f"{block.label:>4}{rows[4:]}"
 
     def box(self, block: Box) -> str:
         return self.blocks(block.blocks).replace("\n\n", "\n")

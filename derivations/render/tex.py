@@ -6,7 +6,7 @@ import re
 
 from derivations.authoring.record import Checked
 from derivations.render.aligning import aligned, broken, chain_rows, numbered_rows
-from derivations.render.breaking import lines, spaced
+from derivations.render.breaking import lines
 from derivations.render.document import (
     Box,
     Chain,
@@ -23,7 +23,7 @@ from derivations.render.outline import outline
 from derivations.render.tex_text import escape_tex
 from derivations.render.writer import Writer
 
-_WIDTH = 36  # ems, in the book's type
+_WIDTH = 35  # ems, in the book's type
 
 
 class PlainTexWriter(Writer):
@@ -35,7 +35,7 @@ class PlainTexWriter(Writer):
         return escape_tex(text)
 
     def math(self, math: Math) -> str:
-        return " ".join(f"${spaced(line)}$" for line in lines(math.latex, 24))
+        return " ".join(f"${line}$" for line in lines(math.latex, 14))
 
     def code(self, text: str) -> str:
         breakable = re.sub(r"(?<=[-(,.])(?=\w)", r"\\allowbreak{}", escape_tex(text))
@@ -49,7 +49,8 @@ class PlainTexWriter(Writer):
         return rf"\noindent {label}{self.prose(block.prose)}"
 
     def display(self, block: Display) -> str:
-        return f"\\[\n{broken(block.math.latex, self.width)}\n\\]"
+        tag = rf" \tag*{{{block.label}}}" if block.label else ""
+        return f"\\[\n{broken(block.math.latex, self.width)}{tag}\n\\]"
 
     def box(self, block: Box) -> str:
         return self.blocks(block.blocks).replace("\n\n", "\n")
@@ -91,7 +92,7 @@ class TexWriter(PlainTexWriter):
         return rf"\{macro}{{{escape_tex(block.label)}}}{{{self.prose(block.prose)}}}"
 
     def display(self, block: Display) -> str:
-        return rf"\DerivedDisplay{{{broken(block.math.latex, _WIDTH)}}}"
+        return rf"\DerivedDisplay{{{block.label}}}{{{broken(block.math.latex, _WIDTH - 2, '[t]')}}}"
 
     def box(self, block: Box) -> str:
         colour = "DerivedFalse" if block.false else "DerivedTrue"
