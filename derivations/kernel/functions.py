@@ -11,6 +11,7 @@ from fractions import Fraction
 from sympy import factorint
 
 from derivations.kernel.atoms import (
+    UNIT,
     Atom,
     Linear,
     Poly,
@@ -20,6 +21,7 @@ from derivations.kernel.atoms import (
     atom,
     fresh_names,
     frozen,
+    linear,
     minus,
 )
 from derivations.kernel.indices import (
@@ -47,6 +49,8 @@ from derivations.kernel.polynomials import (
     subtract,
 )
 from derivations.kernel.sums import flatten, sum_over
+
+LARGEST_WRITTEN_OUT = 3
 
 
 def _primes(number: Rational) -> Iterator[tuple[Poly, int]]:
@@ -166,7 +170,29 @@ def product(poly: Poly, index: Atom) -> Poly:
     return multiply(*parts)
 
 
+def _written_out(matrix: Poly, row: Atom, column: Atom) -> list[list[Poly]] | None:
+    """The entries of a matrix whose size is a small number."""
+    size = dict(row.indices[1])
+    if set(size) != {UNIT} or size[UNIT] > LARGEST_WRITTEN_OUT:
+        return None
+    places = [linear(plus=k + 1) for k in range(size[UNIT])]
+    return [[rename(matrix, {row: i, column: j}) for j in places] for i in places]
+
+
+def _cofactor(grid: list[list[Poly]], i: int, j: int) -> Poly:
+    minor = [line[:j] + line[j + 1 :] for line in grid[:i] + grid[i + 1 :]]
+    return scaled(_laplace(minor), (-1) ** (i + j))
+
+
+def _laplace(grid: list[list[Poly]]) -> Poly:
+    if not grid:
+        return ONE
+    return add(*(multiply(entry, _cofactor(grid, 0, j)) for j, entry in enumerate(grid[0])))
+
+
 def determinant(matrix: Poly, row: Atom, column: Atom) -> Poly:
+    if grid := _written_out(matrix, row, column):
+        return _laplace(grid)
     if matrix == delta(minus(at(row), at(column))):
         return ONE
     views = (binder("det", (matrix,), axes) for axes in ((row, column), (column, row)))
@@ -175,6 +201,16 @@ def determinant(matrix: Poly, row: Atom, column: Atom) -> Poly:
 
 def inverse(matrix: Poly, row: Atom, column: Atom, places: tuple[Linear, ...]) -> Poly:
     """One entry of the inverse, with scalar factors and transposes moved outside."""
+    if grid := _written_out(matrix, row, column):
+        adjugate = (
+            multiply(
+                _cofactor(grid, j, i),
+                *(delta(linear((p, 1), plus=-k - 1)) for p, k in zip(places, (i, j), strict=True)),
+            )
+            for i in range(len(grid))
+            for j in range(len(grid))
+        )
+        return multiply(add(*adjugate), power(_laplace(grid), -1))
     diagonal = only_atom(delta(minus(at(row), at(column))))
     if all(diagonal in dict(term) for term in matrix):
         scale = power(rename(matrix, {row: places[0], column: places[0]}), -1)

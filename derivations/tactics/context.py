@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 
 from derivations import kernel
 from derivations import language as lang
+from derivations.evaluate import Effort as Trials
+from derivations.evaluate import examine
 from derivations.kernel import Proof, Unsupported
 from derivations.kernel.atoms import Poly
 from derivations.kernel.lowering import Setting, lower
@@ -123,6 +125,13 @@ class Context:
         else:
             self.proved[goal] = proof
         return proof
+
+    def plausible(self, goal: Formula) -> bool:
+        """False if a quick look finds a counterexample, which spares a hopeless search."""
+        finding = examine(
+            goal, sorted(self.assumptions, key=hash), Trials.QUICK, shrink=False, steps=20_000
+        )
+        return finding.counterexample is None
 
     def need(self, goal: Formula, thorough: bool = True) -> Proof:
         """Like `prove`, but failure abandons the calling tactic."""

@@ -67,6 +67,8 @@ def _widen(span: Equations, rest: Poly, axes: list) -> Iterator[None]:
     span.add_known_inverses()
     yield
     yield from multiply_through(span, rest, axes)
+    span.grow(list(rest))
+    yield
     done: set[tuple[int, int]] = set()
     for _ in range(COMPLETION_ROUNDS):
         if not complete(span, done):

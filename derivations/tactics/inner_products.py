@@ -122,9 +122,7 @@ def _spaces(problem: Problem) -> Iterator[Space]:
                 yield _under(context, vectors, matrix, fact)
         for weights in (v for v in vectors if shape[1] == ONE and v != lang.Ones(shape[0])):
             i, _ = context.axes(weights, problem.original)
-            if context.prove(weights[i] >= 0, thorough=False) and not isinstance(
-                weights.args[0], lang.Func
-            ):
+            if isinstance(weights.args[0], lang.Entry) and context.prove(weights[i] >= 0, False):
                 yield _weighted(context, vectors, weights, i)
     moments = [a for a in problem.atoms() if a.kind == "expect" and not a.names]
     letters = (letter for a in moments for term in a.args[0] for letter in letters_of(term))
@@ -183,7 +181,7 @@ def by_inner_products(problem: Problem) -> Proof | None:
         for u, v in combinations(space.vectors, 2):
             cross = about(space.inner(u, v))
             involved = cross | diagonal[k, u] | diagonal[k, v]
-            if cross and cross <= known and involved & wanted and len(involved - known) <= 1:
+            if cross and involved & wanted and len(involved - known) <= 1:
                 pairs.append((len(involved - known), -len(involved & wanted), k, u, v))
     pairs.sort(key=lambda pair: pair[:3])
     reach = known.union(*(diagonal[k, u] | diagonal[k, v] for *_, k, u, v in pairs[:MOST_PAIRS]))

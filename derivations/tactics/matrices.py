@@ -67,7 +67,8 @@ def by_invertibility(context: Context, goal: Formula) -> Proof | None:
     facts: list[Proof | None] = []
     for node in subterms(goal):
         if isinstance(node, lang.Det):
-            facts.append(context.prove(lang.Invertible(node.arg)))
+            invertible = lang.Invertible(node.arg)
+            facts.append(context.prove(invertible) if context.plausible(invertible) else None)
         elif isinstance(node, lang.Rank):
             law = kernel.axiom("rank", node.arg)
             backwards = sides_of(kernel.conjunct(law, 0))[1]

@@ -27,7 +27,10 @@ def by_known_comparison(context: Context, goal: Optimum) -> Proof | None:
             if instance := attempt(context.at, fact, *rivals):
                 at = (dict(zip(goal.variables, p, strict=True)) for p in (rivals, goal.point))
                 values = [substitute(goal.objective, each) for each in at]
-                if proof := abstracted(context.knowing(instance), beats, values, Context.prove):
+                inner = context.knowing(instance)
+                if proof := inner.prove(beats, False) or abstracted(
+                    inner, beats, values, Context.prove
+                ):
                     return _closed(context, goal, feasible, generalise_all(rivals, proof))
     return None
 
@@ -57,7 +60,7 @@ def _carried(context: Context, fact: Proof, goal: Optimum) -> Proof:
     known = kernel.conjunct(known, 1) if isinstance(known.conclusion, lang.And) else known
     instance = context.at(known, *rivals)
     if feasible is None and not isinstance(instance.conclusion, lang.Implies):
-        proof = context.arithmetic(beats, [instance, *_signs(context, beats)])
+        proof = context.arithmetic(beats, [instance, *_signs(context, beats & instance.conclusion)])
     else:
         proof = context.knowing(instance).need(beats, thorough=False)
     return _closed(context, goal, feasible, generalise_all(rivals, proof))

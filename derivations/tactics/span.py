@@ -110,6 +110,7 @@ class Span:
         self.context, self.reify, self.is_unit = context, reify, is_unit
         self.relations: list[Relation] = []
         self.patterns: list[Pattern] = []
+        self.light_patterns: list[Pattern] = []
         #: Called with each new term, so that relations about it can be added just in time.
         self.on_term: Callable[[Monomial], None] = lambda term: None
         #: The free indices of the goal.
@@ -137,13 +138,22 @@ class Span:
         measure = heft if scalar else lambda term: heft(tuple(t for t in term if _is_tensor(t[0])))
         heaviest = max(map(measure, relation.poly))
         for term in sorted(relation.poly):
-            if measure(term) == heaviest:
-                units = tuple(item for item in term if self.is_unit(item[0]))
-                rest = tuple(item for item in term if item not in units)
-                if not rest and scalar:
-                    units, rest = (), term
-                if rest:
-                    self.patterns.append(Pattern(relation, network(rest), heads(rest), units))
+            units = tuple(item for item in term if self.is_unit(item[0]))
+            rest = tuple(item for item in term if item not in units)
+            if not rest and scalar:
+                units, rest = (), term
+            if rest and (measure(term) or not heaviest):
+                pattern = Pattern(relation, network(rest), heads(rest), units)
+                (self.patterns if measure(term) == heaviest else self.light_patterns).append(
+                    pattern
+                )
+
+    def grow(self, terms: list[Monomial]) -> None:
+        """Also add the multiples in which a lighter term of a relation becomes one of these."""
+        for pattern, term in product(self.light_patterns, terms):
+            if pattern.heads <= heads(term) and len(self.rows) < MOST_ROWS // 4:
+                for row in self.rows_at(pattern, term):
+                    self.explore(self.insert(row, term))
 
     def rows_at(self, pattern: Pattern, term: Monomial) -> Iterator[Row]:
         """The multiples of a relation in which the pattern becomes `term`."""

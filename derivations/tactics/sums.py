@@ -87,7 +87,7 @@ def general_terms(context: Context, poly: Poly, *beside: lang.Node) -> Iterator[
 
 def _open(term: tuple, size: Linear, root: Atom) -> Poly:
     options = [
-        (_is_buried(name, factor), name, factor)
+        (_prominence(name, factor), name, factor)
         for factor, exponent in term
         if factor.kind == "sum" and exponent > 0
         for name in factor.bound
@@ -100,10 +100,11 @@ def _open(term: tuple, size: Linear, root: Atom) -> Poly:
     return multiply({term: 1}, {((factor, -1),): 1}, rename(body, {name: at(root)}))
 
 
-def _is_buried(name: Atom, total: Atom) -> bool:
-    """An index inside a function cannot be summed away, so it is the one to compare terms at."""
+def _prominence(name: Atom, total: Atom) -> tuple[bool, int]:
+    """Terms are compared at an index inside a function, or else at the one most used."""
     [term] = total.args[0]
-    return any(name in a.names and a.args and a.kind != "inverse" for a, _ in term)
+    users = [(factor, exponent) for factor, exponent in term if name in factor.names]
+    return any(a.args and a.kind != "inverse" for a, _ in users), sum(int(e) for _, e in users)
 
 
 def by_terms(context: Context, goal: Rel) -> Proof | None:
@@ -118,7 +119,9 @@ def by_terms(context: Context, goal: Rel) -> Proof | None:
     for slack, facts in _slacks(context, goal):
         for poly, index in general_terms(context, context.poly(gap - slack), goal):
             claim = Rel({"<": ">", "<=": ">="}.get(goal.op, goal.op), reify(poly), 0)
-            if proof := context.prove(claim):
+            if proof := context.prove(claim, False) or (
+                context.plausible(claim) and context.prove(claim)
+            ):
                 law = kernel.generalise(index, proof)
                 if goal.op == "=":
                     row, column = Index("#row", 1), Index("#column", 1)
