@@ -33,6 +33,7 @@ _JOINTS = (
     (",",),
     ("+", "-"),
 )
+_LIMITED = (r"\sum", r"\prod", r"\min", r"\max")
 _BREAK_AFTER = (r"\colon", ",")
 _OPEN, _CLOSE = ("(", "[", r"\{"), (")", "]", r"\}")
 _INVISIBLE = re.compile(
@@ -87,15 +88,18 @@ def _items(latex: str) -> list[_Group | str]:
 
 
 def _width(items: list[_Group | str]) -> float:
-    total, queue = 0.0, iter(items)
+    total, queue, operator = 0.0, iter(items), False
     for item in queue:
+        operator = item in _LIMITED or (operator and item in ("_", "^"))
         if isinstance(item, _Group):
             fence = 0 if item.opening == "{" else 1.6 if len(item.opening) > 2 else 0.85
             total += fence + max(map(_width, _cut(item.items, (r"\\",))))
         elif item == r"\frac":
-            total += 0.3 + max(_width([next(queue, "")]) for _ in range(2))
+            # In a fraction, the limits of a sum stand beside it.
+            halves = [next(queue, ""), next(queue, "")]
+            total += 0.3 + max(_width([half]) + str(half).count(r"\sum") for half in halves)
         elif item in ("_", "^"):
-            total += 0.55 * _width([next(queue, "")])
+            total += max(0, 0.62 * _width([next(queue, "")]) - 1.6 * operator)
         elif item.startswith(r"\text{"):
             total += 0.44 * (len(item) - 7)
         elif item and not _INVISIBLE.match(item):

@@ -121,6 +121,8 @@ class Steps:
     """An argument. One inside another holds only under the supposition that it starts with."""
 
     parts: Sequence[Chain | Steps]
+    #: Such as "For any j:".
+    opening: Prose = ()
 
 
 @dataclass(frozen=True)

@@ -102,6 +102,8 @@ class HtmlWriter(Writer):
             self.chain(part) if isinstance(part, Chain) else self.steps(part)
             for part in block.parts
         ]
+        if block.opening:
+            parts.insert(0, f'<p class="opening">{self.prose(block.opening)}</p>')
         return '<div class="steps">\n' + "\n".join(parts) + "\n</div>"
 
     def chain(self, chain: Chain) -> str:

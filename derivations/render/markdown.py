@@ -65,10 +65,11 @@ class MarkdownWriter(Writer):
         return self.blocks(block.blocks)
 
     def steps(self, block: Steps) -> str:
-        return "\n\n".join(
+        parts = [
             self._chain(part) if isinstance(part, Chain) else _quoted(self.steps(part))
             for part in block.parts
-        )
+        ]
+        return "\n\n".join(filter(None, [self.prose(block.opening), *parts]))
 
     def _chain(self, chain: Chain) -> str:
         reasons = [

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, count, repeat
 from string import ascii_lowercase
 
 from derivations.authoring.record import Checked, Rule, Step
-from derivations.language import ONE, Formula, Index, Node, Rel, Var
+from derivations.language import ONE, And, ForAll, Formula, Index, Items, Node, Rel, Var
 from derivations.language.latex import LatexPrinter
 from derivations.language.statement_printing import definitions_in, variables_in
 from derivations.language.text import TextPrinter, name_text
@@ -50,8 +51,9 @@ def _declared(*nodes: Node) -> list[Math]:
     variables = sorted(
         variables_in(*nodes), key=lambda v: (v.shape.count(ONE), isinstance(v, Index))
     )
-    # The caller says in words which are random.
-    variables = [Var(*v.args) if v.random else v for v in variables]
+    free = Items(*nodes).free
+    # A scalar parameter needs no introduction, and the caller says in words what is random.
+    variables = [Var(*v.args) if v.random else v for v in variables if v in free or not v.is_scalar]
     latex, text = (
         printer.memberships(variables) + printer.signatures(*nodes)
         for printer in (LatexPrinter(), TextPrinter())
@@ -68,6 +70,22 @@ def _setting(opening: str, *nodes: Node) -> list[Span]:
 
 def _displays(nodes: Sequence[Node]) -> list[Block]:
     return [Display(Math.of(node)) for node in nodes]
+
+
+def _ranges_joined(given: Sequence[Formula]) -> list[Formula]:
+    """With α ≥ 0 and then α ≤ 1 as 0 ≤ α ≤ 1."""
+    found: list[Formula] = []
+    for formula in given:
+        last = found[-1] if found else None
+        if (
+            isinstance(last, Rel)
+            and isinstance(formula, Rel)
+            and (last.op[0], formula.op[0], last.lhs) == (">", "<", formula.lhs)
+        ):
+            found[-1] = And(Rel(last.op.replace(">", "<"), last.rhs, last.lhs), formula)
+        else:
+            found.append(formula)
+    return found
 
 
 def _claims(checked: Checked) -> list[Block]:
@@ -88,7 +106,7 @@ def statement(checked: Checked) -> Box:
     if definitions := definitions_in(*stated):
         blocks += [Paragraph([*words, "Define"]), *_displays(definitions)]
         words = []
-    given = [Math.of(formula) for formula in checked.given]
+    given = [Math.of(formula) for formula in _ranges_joined(checked.given)]
     long = [math for math in given if len(math.text) > _INLINE or _TALL.search(math.latex)]
     short = [math for math in given if math not in long]
     if long:
@@ -119,7 +137,7 @@ def steps(sequence: Sequence[Step], numbers: Iterator[int] | None = None) -> Ste
     parts: list[Chain | Steps] = []
     for step in sequence:
         if step.substeps:
-            parts.append(steps(step.substeps, numbers))
+            parts.append(Steps(steps(step.substeps, numbers).parts, _arbitrary(step)))
         verdict = step.result.verdict
         flag = "" if verdict in (Verdict.PROVED, Verdict.ASSUMED) else str(verdict)
         line = Line(next(numbers), step, _reason(step), flag)
@@ -129,6 +147,30 @@ def steps(sequence: Sequence[Step], numbers: Iterator[int] | None = None) -> Ste
         else:
             parts.append(Chain([line]))
     return Steps(parts)
+
+
+def _arbitrary(step: Step) -> list[Span]:
+    """Introduces the values that a block with no supposition is about."""
+    variables, body = [], step.statement
+    while isinstance(body, ForAll) and body != step.substeps[-1].statement:
+        variables.append(body.variable)
+        body = body.body
+    if not variables or step.substeps[0].rule == Rule.SUPPOSE:
+        return []
+    return ["For any ", *joined(_declared(*variables)), ":"]
+
+
+def _said_once(sequence: Sequence[Step]) -> tuple[Step, ...]:
+    """A step that only repeats the one before adds its reason to that one."""
+    found: list[Step] = []
+    for step in sequence:
+        if found and found[-1].statement == step.statement and not step.substeps:
+            last = found.pop()
+            cites = tuple(dict.fromkeys(last.cites + step.cites))
+            found.append(replace(last, why=f"{last.why} {step.why}", cites=cites))
+        else:
+            found.append(replace(step, substeps=_said_once(step.substeps)))
+    return tuple(found)
 
 
 def _continues(before: Formula, step: Step) -> bool:
@@ -146,10 +188,16 @@ def argument(checked: Checked) -> list[Block]:
     defined = [step.statement.args[1] for step in every if step.rule == Rule.DEFINE]
     shown = {*definitions_in(*stated), *(getattr(name, "definition", None) for name in defined)}
     unexplained = [each for each in definitions_in(*written) if each not in shown]
-    known = {variable.name for variable in variables_in(*stated)}
-    words = _setting("Here ", *(v for v in variables_in(*written) if v.name not in known))
+    known = {variable.name for variable in (*variables_in(*stated), *Items(*stated).free)}
+    loose = Items(*written).free
+    new = [
+        v for v in variables_in(*written) if v.name not in known and (v in loose or not v.is_scalar)
+    ]
+    words = _setting("Here ", *new)
     words += ["Write"] if unexplained else []
-    return [Paragraph(words, "Derivation."), *_displays(unexplained), steps(checked.steps)]
+    # After a failure, the numbers must be those that `derive check` reports.
+    told = _said_once(checked.steps) if checked.verdict == Verdict.PROVED else checked.steps
+    return [Paragraph(words, "Derivation."), *_displays(unexplained), steps(told)]
 
 
 def verdict(checked: Checked) -> list[Block]:

@@ -82,7 +82,9 @@ def _kind(word: str, lone_letters: bool) -> str:
     core = word.strip("()")
     if core in _OPERATORS:
         return "operator"
-    if not word.isascii() or re.fullmatch(r"\|\w\||[A-Za-z]\(\w[,)]?|\d/[a-z]|[a-z]/\d", word):
+    if not word.isascii() or re.fullmatch(
+        r"\|\w\||[A-Za-z][(\[]\w[,)\]]?|\d/[a-z]|[a-z]/\d|\w+/\(\w+\)", word
+    ):
         return "maths"
     if lone_letters and re.fullmatch("[b-zB-HJ-Z]", core):
         return "maths"

@@ -5,33 +5,43 @@ A cited result brings its own definitions, and one may share its name with a dif
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import count
 from typing import Any
 
 from derivations.authoring.record import Checked, Step
-from derivations.language import Definition, Node, alike
+from derivations.language import Definition, Items, Node, alike
 from derivations.language.names import read_name
 from derivations.language.statement_printing import definitions_in
 
 
-def _primed(name: str, primes: int) -> str:
-    parsed = read_name(name)
-    base = f"{{{parsed.latex}}}" if "^" in parsed.scripts else parsed.latex
-    return base + "'" * primes
+def _variants(name: str) -> Iterator[str]:
+    """A prime would read as a derivative, and a subscript as an entry."""
+    latex = read_name(name).latex
+    bare = re.fullmatch(r"\\(?:hat|bar|tilde)\{([^{}]*)\}", latex)
+    for accent in ("tilde", "check", "breve", "mathring"):
+        yield rf"\{accent}{{{bare[1] if bare else latex}}}"
+    for k in count(1):
+        yield rf"{{{latex}}}^{{\langle {k} \rangle}}"
 
 
 def with_distinct_names(checked: Checked) -> Checked:
-    """`checked`, in which a second meaning of J is called J′, a third J′′, and so on."""
+    """`checked`, in which a second meaning of J is called J̃, and so on."""
     written = [*checked.given, *checked.statements, *(step.statement for step in checked.walk())]
-    meanings: dict[str, list[Definition]] = {}
+    taken = {getattr(node, "name", "") for node in Items(*written).walk()}
+    meanings: dict[str, dict[Definition, str]] = {}
     names: dict[Definition, str] = {}
     for definition in definitions_in(*written):
-        known = meanings.setdefault(definition.name, [])
-        place = next((k for k, other in enumerate(known) if alike(other, definition)), len(known))
-        known += [definition] * (place == len(known))
-        if place:
-            names[definition] = _primed(definition.name, place)
+        known = meanings.setdefault(definition.name, {definition: definition.name})
+        name = next((name for other, name in known.items() if alike(other, definition)), None)
+        if name is None:
+            name = known[definition] = next(v for v in _variants(definition.name) if v not in taken)
+            taken.add(name)
+        if name != definition.name:
+            names[definition] = name
     if not names:
         return checked
 

@@ -84,10 +84,12 @@ class TerminalWriter(Writer):
         return self.blocks(block.blocks).replace("\n\n", "\n")
 
     def steps(self, block: Steps, depth: int = 0) -> str:
-        return "\n".join(
+        parts = [
             self._chain(part, depth) if isinstance(part, Chain) else self.steps(part, depth + 1)
             for part in block.parts
-        )
+        ]
+        opening = " " * 6 + "│ " * depth + self.prose(block.opening).replace(_GLUE, " ")
+        return "\n".join([opening, *parts] if block.opening else parts)
 
     def _chain(self, chain: Chain, depth: int) -> str:
         bars, room = "│ " * depth, self.width - 6 - 2 * depth

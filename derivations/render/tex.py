@@ -6,7 +6,7 @@ import re
 
 from derivations.authoring.record import Checked
 from derivations.render.aligning import aligned, broken, chain_rows, numbered_rows
-from derivations.render.breaking import lines
+from derivations.render.breaking import lines, spaced
 from derivations.render.document import (
     Box,
     Chain,
@@ -35,10 +35,11 @@ class PlainTexWriter(Writer):
         return escape_tex(text)
 
     def math(self, math: Math) -> str:
-        return " ".join(f"${line}$" for line in lines(math.latex, 14))
+        first, *rest = lines(math.latex, 14)
+        return r"\allowbreak".join(f"${line}$" for line in (first, *map(spaced, rest)))
 
     def code(self, text: str) -> str:
-        breakable = re.sub(r"(?<=[-(,.])(?=\w)", r"\\allowbreak{}", escape_tex(text))
+        breakable = re.sub(r"(?<=[-(,])(?=\w)", r"\\allowbreak{}", escape_tex(text))
         return rf"\texttt{{{breakable}}}"
 
     def link(self, target: Target) -> str:
@@ -60,7 +61,7 @@ class PlainTexWriter(Writer):
             self._chain(part, depth) if isinstance(part, Chain) else self.steps(part, depth + 1)
             for part in block.parts
         ]
-        body = "\n".join(parts)
+        body = "\n".join([self.prose(block.opening), *parts]).strip()
         # LaTeX nests quotations only so deep.
         return f"\\begin{{quote}}\n{body}\n\\end{{quote}}" if 0 < depth < 3 else body
 
@@ -99,10 +100,12 @@ class TexWriter(PlainTexWriter):
         return f"\\DerivedStatement{{{colour}}}{{%\n{super().box(block)}}}"
 
     def steps(self, block: Steps, depth: int = 0) -> str:
-        return "\n".join(
+        parts = [
             self._chain(part, depth) if isinstance(part, Chain) else self.steps(part, depth + 1)
             for part in block.parts
-        )
+        ]
+        opening = rf"\DerivedStep{{{depth}}}{{}}{{\mbox{{{self.prose(block.opening)}}}}}{{}}"
+        return "\n".join([opening, *parts] if block.opening else parts)
 
     def _chain(self, chain: Chain, depth: int) -> str:
         every = chain_rows(chain, _WIDTH - 1 - depth)

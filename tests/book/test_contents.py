@@ -3,13 +3,16 @@ from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
+from rich.cells import cell_len
 
 from derivations.book import markdown
 from derivations.book.contents import assemble, example_blocks
 from derivations.book.examples import EXAMPLES
 from derivations.book.examples.wording import agreed
 from derivations.book.files import MANIFEST
+from derivations.language import Definition, Eq, Var
 from derivations.render.figures.gallery import figures
+from derivations.render.formats import render
 from derivations.render.terminal import TerminalWriter
 
 DOCS = Path(__file__).parents[2] / "docs" / "derivations"
@@ -73,3 +76,26 @@ def test_jupyter_shows_a_chain_aligned_and_users_text_as_text(own):
     html = MarkdownIt().render(shown)
     assert not any(tag in html for tag in ("<img", "<em>", "<a ", "<code>", "<li>"))
     assert "&lt;img" in html
+
+
+def test_two_definitions_of_one_name_are_told_apart(own):
+    a = Var("a")
+    first, second = (Definition("q", [a], body) for body in (a**2, 2 * a**2))
+    claim = Eq(second(a), 2 * first(a))
+    text = render([replace(own(), statements=(claim,))])
+    assert "q(a) = 2a²" in text
+    assert "q̃(a) = a²" in text
+    assert "q(a) = 2q̃(a)" in text
+
+
+def test_a_repeated_step_is_said_once_with_both_reasons(own):
+    checked = own("First.")
+    again = replace(checked.steps[0], why="Second.", substeps=())
+    text = render([replace(checked, steps=(*checked.steps, again))])
+    assert "· First. Second." in text
+    assert "(5)" not in text
+
+
+def test_the_terminal_is_never_overrun(catalogue):
+    for line in render(catalogue, width=80).splitlines():
+        assert cell_len(line) <= 80, line
