@@ -22,7 +22,6 @@ from derivations.language import (
     UniqueMinimiser,
     Var,
     norm2,
-    substitute,
 )
 
 #: No column of X is a combination of the others.
@@ -148,16 +147,35 @@ def ols_minimum(d: Derivation) -> None:
         full_rank, why="Let the columns of X be independent.", then="So it is the only minimiser."
     ) as unique:
         estimate = d.let(r"\hat{w}", solution, "The solution of the normal equations.")
-        d.step(
-            Eq(loss(estimate + h) - loss(estimate), norm2(X @ h)),
-            "There g = 0, so a move by h adds just this.",
-            Invertible(gram),
+        regular, moved = Invertible(gram), X @ (u - estimate)
+        with d.suppose(
+            for_any=u, why="Take any rival u.", then="So every rival does worse."
+        ) as rivals:
+            excess = d.step(
+                Eq(loss(u) - loss(estimate), norm2(moved)), "At ŵ the term in g is zero.", regular
+            )
+            whole = [loss(u), loss(estimate), moved]
+            worse = d.step(
+                loss(u) >= loss(estimate), "A squared length is not negative.", excess, opaque=whole
+            )
+            tie = Eq(loss(u), loss(estimate))
+            with d.suppose(tie, why="Suppose that they tie.", then="So only ŵ ties.") as tied:
+                same = d.step(Eq(moved, 0), "That length is zero.", [excess, tie], opaque=whole)
+                d.chain(
+                    u,
+                    equals(
+                        estimate + gram.inv @ X.T @ moved,
+                        "The inverse undoes XᵀX.",
+                        regular,
+                        opaque=estimate,
+                    ),
+                    equals(estimate, "The last term is zero.", [same, regular], [moved, estimate]),
+                )
+            d.step(worse & tied.statement, "Put the two together.", [worse, tied.statement])
+        only = d.step(
+            UniqueMinimiser(loss(w), w, estimate), "So ŵ alone is a minimiser.", rivals.statement
         )
-        d.step(
-            UniqueMinimiser(loss(w), w, solution),
-            "At full rank, Xh is zero only if h is.",
-            Invertible(gram),
-        )
+        d.step(UniqueMinimiser(loss(w), w, solution), "Write out ŵ.", [only, regular])
     d.conclude(unique.statement, "At full rank, least squares has one answer.")
 
 
@@ -177,30 +195,31 @@ def ols_reduces_to_simple(d: Derivation) -> None:
     )
     positive = d.recall(simple_slope, "x has some spread.", part=0)
     v = Var("v", 2)
+    sent = Eq(design @ v, 0)
     with d.suppose(
-        Eq(small @ v, 0),
+        sent,
         for_any=v,
-        why="Take any v that XᵀX sends to zero.",
-        then="So XᵀX sends only zero to zero.",
-    ) as trivial:
-        squared = d.chain(
+        why="Take any v that X sends to zero.",
+        then="So the two columns are independent.",
+    ) as independent:
+        length = d.chain(
             0,
-            equals(v.T @ small @ v, "Multiply by vᵀ.", Eq(small @ v, 0), opaque=design),
+            equals(norm2(design @ v), "Take its squared length.", sent, opaque=design @ v),
             equals(
                 v[1] ** 2 * line.spread + m * (v[1] * line.x_bar + v[2]) ** 2,
-                "Complete the square.",
+                "Multiply out, and complete the square.",
                 (),
             ),
         )
         both = d.step(
             Eq(v[1], 0) & Eq(v[2], 0),
             "Both terms must be zero.",
-            [squared, positive],
+            [length, positive],
             opaque=[line.spread, line.x_bar],
         )
         d.step(Eq(v, 0), "These are all its entries.", both)
-    law = d.axiom("null-space", small, why="A square matrix with no null vector has an inverse.")
-    invertible = d.conclude(Invertible(small), "So the formula applies.", [law, trivial.statement])
+    rank = d.axiom("rank", design, why="Independent columns mean full rank.")
+    d.step(Eq(Rank(design), 2), "So X has full rank.", [rank, independent.statement])
     slope = d.let(r"\hat{w}", line.slope, "The slope of the best line.")
     intercept = d.let(r"\hat{b}", line.y_bar - slope * line.x_bar, "Its intercept.")
     weights = Block([slope], [intercept])
@@ -209,13 +228,10 @@ def ols_reduces_to_simple(d: Derivation) -> None:
         "The two rows say that the derivatives in w and in b are zero.",
         positive,
     )
-    solution = normal_equations.check().values["solution"]
-    d.conclude(
-        Eq(substitute(solution, {features: 2, X: design}), weights),
-        "Multiply by the inverse.",
-        [solves, invertible],
-        opaque=[weights, design],
-    )
+    here = {features: 2, X: design, w: weights}
+    d.recall(normal_equations, "At full rank the formula is defined.", here, part=1)
+    only = d.recall(normal_equations, "It gives the only solution.", here, part=2).conclusion
+    d.conclude(only.args[1], "So the matrix formula gives the same line.", [only, solves])
 
 
 @derivation("gram-singular", "When least squares has no formula", source="A42, A107")
@@ -233,8 +249,12 @@ def gram_singular(d: Derivation) -> None:
         with d.suppose(
             Invertible(gram), why="Suppose that there were an inverse.", then="So there is none."
         ) as none:
-            vanishes = d.step(Eq(v, 0), "Multiply by it.", sent)
-            d.step(FALSE, "But v is not zero.", [vanishes, null])
+            vanishes = d.chain(
+                v,
+                equals(gram.inv @ (gram @ v), "It would undo XᵀX.", ()),
+                equals(0, "But the bracket is zero.", sent),
+            )
+            d.step(FALSE, "Yet v is not zero.", [vanishes, null])
         d.step(zero & none.statement, "Put the two together.", [zero, none.statement])
     d.conclude(singular.statement, "Dependent columns give an eigenvalue of zero, and no inverse.")
     wide = d.axiom("wide-null-vector", X, why="More than m vectors of m entries are dependent.")

@@ -26,6 +26,7 @@ from derivations.catalog.symbols import (
 from derivations.language import (
     FALSE,
     Covariance,
+    Div,
     Eigenvalue,
     Eq,
     Expect,
@@ -63,8 +64,10 @@ def ridge_conditioning(d: Derivation) -> None:
         why="Take any eigenvalue of XᵀX.",
         then="So ridge never magnifies by more than 1/λ.",
     ) as bounded:
-        lifted = d.step(lam <= mu + lam, "Ridge divides by μ + λ.", [sign, eigenvalue])
-        d.step(1 / (mu + lam) <= 1 / lam, "A larger divisor gives a smaller quotient.", lifted)
+        lifted = d.step(mu + lam >= lam, "Ridge divides by μ + λ.", [sign, eigenvalue])
+        d.step(
+            Div(1, mu + lam) <= Div(1, lam), "A larger divisor gives a smaller quotient.", lifted
+        )
     d.conclude(bounded.statement, "This holds even where μ = 0.")
     low, high = Var(r"\mu_{\min}"), Var(r"\mu_{\max}")
     extremes = _extremes(low, high, gram)
@@ -173,8 +176,8 @@ def ridge_intercept(d: Derivation) -> None:
     )
     d.step(Eq(intercept, y_bar - x_bar.T @ w), "Recognise the means.", ())
     centring = {
-        X: d.let("X_c", X - ones @ x_bar.T, "Centre the columns."),
-        y: d.let("y_c", y - y_bar * ones, "Centre y."),
+        X: d.keep("centred X", d.let("X_c", X - ones @ x_bar.T, "Centre the columns.")),
+        y: d.keep("centred y", d.let("y_c", y - y_bar * ones, "Centre y.")),
     }
     inner = d.let(
         "J", substitute(ridge_objective, centring), "Plain ridge on the centred data.", of=w
