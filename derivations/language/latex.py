@@ -46,8 +46,8 @@ class LatexPrinter(Printer):
         return mark + (text if text == r"\top" else braced(text))
 
     def beside(self, left: str, right: str) -> str:
-        mixed_number = re.fullmatch(r"-?[\d.]+", left) and right.startswith(r"\frac")
-        if mixed_number or _STARTS_WITH_NUMBER.match(right):
+        digits_meet = re.fullmatch(r"-?[\d.]+", left) and re.match(r"\\mathbf\{\d", right)
+        if digits_meet or _STARTS_WITH_NUMBER.match(right):
             return rf"{left} \cdot {right}"
         bars_meet = left.endswith("|") and right.startswith(("|", r"\|"))
         if bars_meet or (

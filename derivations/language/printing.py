@@ -224,6 +224,8 @@ class ExpressionPrinter(ABC):
         # (Σx)(Σy): once one sum has brackets, the last gets them too.
         symmetric = any(piece.reach for piece in pieces[:-1])
         for k, (factor, piece) in enumerate(zip(node.args, pieces, strict=True)):
+            if isinstance(factor, ex.Zero):
+                pieces[k] = self.piece(factor)  # a bare 0 here would be the scalar
             leads = k == 0 and piece.level == Level.SIGNED
             if (piece.level < Level.PRODUCT and not leads) or _is_group(node, k):
                 pieces[k] = self.bracket(piece)

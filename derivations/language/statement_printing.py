@@ -50,6 +50,8 @@ def variables_in(*nodes: Node) -> list[Variable]:
     for node in whole.walk():
         if not isinstance(node, fm.Quantifier):
             unsaid.update(v for v in node.bound if isinstance(node, Definition) or type(v) is Var)
+    defined = {definition.name for definition in definitions_in(whole)}
+    unsaid = {v for v in unsaid if v in whole.free or v.name not in defined}
     by_name: dict[str, Variable] = {}
     for node in whole.walk():
         if not isinstance(node, Variable) or node not in unsaid:

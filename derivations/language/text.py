@@ -37,7 +37,8 @@ class TextPrinter(Printer):
         return lowered(text) if mark == "_" else raised(text)
 
     def beside(self, left: str, right: str) -> str:
-        if right[0] in "0123456789" or (left[-1] in "|‖" and right[0] in "|‖"):
+        digits_meet = left[-1] in "0123456789" and right[0] in "𝟎𝟏"
+        if right[0] in "0123456789" or digits_meet or (left[-1] in "|‖" and right[0] in "|‖"):
             return f"{left}·{right}"
         names = tuple(self.long_names)
         wordy = left.endswith(names) or right.startswith(names) or _STARTS_WITH_WORD.match(right)

@@ -104,6 +104,8 @@ CASES = [
     ((a / b) ** 2, r"\left( \frac{a}{b} \right)^2", "(a/b)²"),
     (a**-half, "a^{-1/2}", "a^{−1/2}"),
     (2 * half, r"2 \cdot \frac{1}{2}", "2(1/2)"),
+    (2 * Ones(m).T @ y, r"2 \cdot \mathbf{1}^\top y", "2·𝟏ᵀy"),
+    (y - X @ Zero(d), r"y - X\mathbf{0}_d", "y − X𝟎_d"),
     (a * 2, r"a \cdot 2", "a·2"),
     (Num("0.025") * Pi(), r"0.025\pi", "0.025π"),
     (2 * (lam * w), r"2\lambda w", "2λw"),
@@ -236,6 +238,11 @@ def test_declarations_give_shapes_ranges_and_definitions_in_order():
         r"\bar{x} = \frac{\sum_{i=1}^{m} x_i}{m}",
         r"s = \sum_{i=1}^{m} (x_i - \bar{x})^2",
     ]
+
+
+def test_a_parameter_is_not_declared_under_the_name_of_a_definition():
+    square = Definition("f", [Var("z")], Var("z") ** 2)
+    assert r"z \in \mathbb{R}" not in declarations(square(named("z", X.T @ y)))
 
 
 def test_grouped_declarations():
