@@ -167,7 +167,7 @@ def _checked_once(derivations: Sequence[Checked]) -> dict[str, Checked]:
 def _closing(by_id: dict[str, Checked], numbers: Iterator[int], chapter: int) -> Chapter:
     from derivations.book import axioms, comparison, conventions
 
-    pages = (
+    pages: tuple[tuple[str, str, list[Block], list[Picture]], ...] = (
         ("scaling", conventions.TITLE, conventions.blocks(by_id[conventions.SOURCE]), []),
         ("comparison", comparison.TITLE, comparison.blocks(), _pictures("", numbers)),
         ("axioms", axioms.TITLE, axioms.blocks(by_id.values()), []),

@@ -37,7 +37,7 @@ def blocks(conversions: Checked) -> list[Block]:
         point = {"m": len(X), r"\lambda": _LAM, r"\alpha": _ALPHA}
         lam, share = (float(evaluate(part, point)) for part in converted.arguments[1:])
         found = agreed(_fit(_LAM, alpha, scaling), _fit(lam, share, "mean"))
-        same = [eq("λ", lam), ", ", eq("α", share)]
+        same: Prose = [eq("λ", lam), ", ", eq("α", share)]
         fits.append([[name], [Code(scaling)], [number(found)], same])
     opening = tell(
         "Books and libraries scale the same objective in different ways, so a value of λ means "

@@ -7,14 +7,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import IntEnum, auto
-from typing import Any
 
 from derivations.language import expressions as ex
 from derivations.language import functions as fn
 from derivations.language import matrices as mx
+from derivations.language.legibility import is_group, range_is_evident, shows_size, unshadowed
 from derivations.language.names import Name, read_name
 from derivations.language.node import Items, Node
-from derivations.language.substitution import fresh, substitute
 
 
 class Level(IntEnum):
@@ -42,41 +41,7 @@ class Piece:
     reach: frozenset[str] = frozenset()
 
 
-_SIZELESS = (mx.Identity, mx.Ones, mx.Unit, ex.Zero)
-_ARITHMETIC = (ex.Add, ex.Mul, ex.Neg, ex.Div, ex.Pow, ex.Transpose, mx.Hadamard)
 _TRANSCENDENTAL = ("exp", "log", "tanh", "sinh", "cosh", "sin", "cos")
-
-
-def shows_size(expr: Node) -> bool:
-    """Whether a reader can tell the size of this vector or matrix without its neighbours."""
-    if not isinstance(expr, ex.Expr) or expr.is_scalar or isinstance(expr, _SIZELESS):
-        return False
-    return not isinstance(expr, _ARITHMETIC) or any(map(shows_size, expr.args))
-
-
-def _range_is_evident(fold: mx.Fold) -> bool:
-    """Whether the index runs over a whole axis of something that it picks from."""
-    picks: list[tuple[ex.Expr, ex.Expr]] = []
-    for node in fold.body.walk():
-        if isinstance(node, mx.Entry):
-            picks += zip((node.row, node.column), node.arg.shape, strict=True)
-        elif isinstance(node, mx.Row | mx.Column):
-            picks.append((node.position, node.arg.shape[isinstance(node, mx.Column)]))
-    sizes = {size for position, size in picks if position == fold.index}
-    return fold.index.low == ex.ONE and sizes == {fold.index.high}
-
-
-def _unshadowed(node: Any) -> Any:
-    """`node`, with a bound variable renamed if a different free one has its name."""
-    for old in node.bound:
-        new = fresh(old, *node.scope_free, taken=[v.name for v in node.bound if v != old])
-        if new != old:
-            args = [
-                substitute(arg, {old: new}) if k in node.scoped or k == node.binds else arg
-                for k, arg in enumerate(node.args)
-            ]
-            node = type(node)(*args)
-    return node
 
 
 class ExpressionPrinter(ABC):
@@ -123,7 +88,7 @@ class ExpressionPrinter(ABC):
         for kind in type(node).__mro__:
             if method := getattr(self, f"_print_{kind.__name__}", None):
                 outer, self.size_is_shown = self.size_is_shown, size_is_shown
-                printed: Piece = method(_unshadowed(node))
+                printed: Piece = method(unshadowed(node))
                 self.size_is_shown = outer
                 return printed
         return self.applied(self.spell(read_name(type(node).__name__)), node.children)
@@ -227,7 +192,7 @@ class ExpressionPrinter(ABC):
             if isinstance(factor, ex.Zero):
                 pieces[k] = self.piece(factor)  # a bare 0 here would be the scalar
             leads = k == 0 and piece.level == Level.SIGNED
-            if (piece.level < Level.PRODUCT and not leads) or _is_group(node, k):
+            if (piece.level < Level.PRODUCT and not leads) or is_group(node, k):
                 pieces[k] = self.bracket(piece)
             elif symmetric or isinstance(factor, fn.Cases):
                 pieces[k] = self.closed(piece)
@@ -295,7 +260,7 @@ class ExpressionPrinter(ABC):
         start = f"{index}={low}"
         if key in ("max", "min"):
             start, high = f" {self.sign('≤')} ".join((low, index, high)), ""
-        head = self.sign(key) + self.limits(start, high, skipped, index, _range_is_evident(node))
+        head = self.sign(key) + self.limits(start, high, skipped, index, range_is_evident(node))
         body = self.piece(node.body, self.size_is_shown)
         floor = Level.PRODUCT if isinstance(node.body, mx.Hadamard) else Level.QUOTIENT
         return self.operator(head, self.at_least(floor, body), node.index)
@@ -425,17 +390,3 @@ class ExpressionPrinter(ABC):
     def _print_Covariance(self, node: fn.Covariance) -> Piece:
         variance = len(node.args) == 1 and node.is_scalar
         return self.applied(self.sign("Var" if variance else "Cov"), node.args)
-
-
-def _is_group(product: ex.Mul, position: int) -> bool:
-    """Whether a product inside a product needs brackets: Xᵀ(Xw) and (xᵀy)z do, 2(λw) does not."""
-    factor = product.args[position]
-    while isinstance(factor, ex.Neg):
-        factor = factor.arg
-    if not isinstance(factor, ex.Mul):
-        return False
-    arrays = sum(not part.is_scalar for part in factor.args)
-    if arrays and factor.is_scalar:
-        return any(not part.is_scalar for part in product.args)
-    earlier = product.args[:position]
-    return any(not part.is_scalar for part in earlier) and len(factor.args) > 1 and arrays > 0

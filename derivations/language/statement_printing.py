@@ -9,8 +9,9 @@ from itertools import pairwise
 from derivations.language import formulas as fm
 from derivations.language.expressions import Expr, Index, RandomVar, Size, Var, Variable
 from derivations.language.functions import Definition, Unknown
+from derivations.language.legibility import shows_size
 from derivations.language.node import Items, Node
-from derivations.language.printing import ExpressionPrinter, Level, Piece, shows_size
+from derivations.language.printing import ExpressionPrinter, Level, Piece
 
 RELATIONS = {
     **{"=": "=", "!=": "≠", "<=": "≤", "<": "<", ">=": "≥", ">": ">"},
