@@ -13,6 +13,7 @@ from derivations.calculus.objectives import (
     CoordinateProblem,
     Split,
     coordinate_problem,
+    has_kink,
     split_objective,
 )
 from derivations.calculus.steps import differentiation_steps
@@ -35,6 +36,7 @@ __all__ = [
     "differentiation_steps",
     "entry",
     "expand",
+    "has_kink",
     "is_symmetric",
     "leading_part",
     "linear_system",

@@ -40,6 +40,8 @@ class LinearSystem(NamedTuple):
     unknown: Expr
     right: Expr
     target: Expr
+    #: What the equation was multiplied by.
+    scale: Expr = ONE
 
     @property
     def equation(self) -> Rel:
@@ -98,13 +100,16 @@ def linear_system(equation: Any, variable: Any, symmetric: Symmetric = ()) -> Li
     left, right = _coefficients(residual, unknown, symmetric)
     if is_zero(left):
         raise NotLinear(f"{equation} does not depend on {unknown}")
-    left, target = _cancelled(left, tidy(-at_zero(residual, unknown)))
     if unknown.shape == residual.shape and (scale := _multiple_of_identity(left)) is not None:
         left = scale
+    target = tidy(-at_zero(residual, unknown))
     if left.is_scalar and right != ONE:
-        left, right = ONE, times(left, right)
-    target = rename_apart(without_leading_minus(target), unknown)
-    return LinearSystem(rename_apart(left, unknown), unknown, right, target)
+        right, target, factor = cancelled(times(left, right), target)
+        left = ONE
+    else:
+        left, target, factor = cancelled(left, target)
+    left, right, target = (rename_apart(part, unknown) for part in (left, right, target))
+    return LinearSystem(left, unknown, right, target, factor)
 
 
 def _coefficients(residual: Expr, unknown: Expr, symmetric: Symmetric) -> tuple[Expr, Expr]:
@@ -145,28 +150,34 @@ def _multiple_of_identity(matrix: Expr) -> Expr | None:
     return None
 
 
-def _cancelled(left: Expr, target: Expr) -> tuple[Expr, Expr]:
-    """Both sides divided by their common number and sizes, which are never zero."""
+def cancelled(left: Expr, target: Expr) -> tuple[Expr, Expr, Expr]:
+    """Both sides times a factor that is not zero, and that factor.
+
+    It cancels common numbers and sizes, and clears the first term's sign and denominator.
+    """
     sides = [_opened(side) for side in (left, target)]
-    terms = sides[0] + sides[1]
+    terms, first = sides[0] + sides[1], sides[0][0]
     sizes = dict.fromkeys(b for term in terms for b, _ in term.scalars if isinstance(b, Size))
     powers = [(size, min(dict(term.scalars).get(size, 0) for term in terms)) for size in sizes]
-    number = content(terms) * (1 if sides[0][0].coefficient > 0 else -1)
-    factor = Term(number, tuple(powers)) ** -1
-    first, second = (
-        tidy(total([factor * term for term in side], old.shape))
+    powers += [(base, n) for base, n in first.scalars if n < 0 and isinstance(base, Var)]
+    factor = Term(content(terms) * (1 if first.coefficient > 0 else -1), tuple(powers)) ** -1
+    new_left, new_target = (
+        without_leading_minus(tidy(total([factor * term for term in side], old.shape)))
         for side, old in zip(sides, (left, target), strict=True)
     )
-    return first, second
+    return new_left, new_target, factor.expr
 
 
 def _opened(expr: Expr) -> list[Term]:
-    """The terms of `expr`, with numbers and sizes taken inside a bracket that stands alone."""
+    """The terms of `expr`, with numbers and denominators taken inside a lone bracket."""
     found = []
     for term in terms_of(expr):
-        scale, rest = term.split(lambda base: not isinstance(base, Size))
-        inner = _opened(rest.expr) if isinstance(rest.expr, Add) else [rest]
-        found += [scale * each for each in inner]
+        scale, rest = term.split(lambda base: not isinstance(base, Size | Var))
+        weighted = any(power > 0 and isinstance(base, Var) for base, power in scale.scalars)
+        if isinstance(rest.expr, Add) and not weighted:
+            found += [scale * each for each in _opened(rest.expr)]
+        else:
+            found.append(term)
     return found
 
 

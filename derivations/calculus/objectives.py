@@ -15,7 +15,7 @@ from derivations.calculus.sums import resum, sum_over
 from derivations.calculus.tabulating import tabulate
 from derivations.calculus.terms import Term, map_children, term_of, terms_of, total
 from derivations.calculus.tidying import is_zero, tidy, times
-from derivations.calculus.transposes import Symmetric
+from derivations.calculus.transposes import Symmetric, transposed
 from derivations.language import (
     ONE,
     SCALAR,
@@ -23,9 +23,8 @@ from derivations.language import (
     Entry,
     Expr,
     Func,
-    Index,
     Mul,
-    Norm,
+    Ones,
     Sum,
     Var,
     add_all,
@@ -39,11 +38,11 @@ class Split(NamedTuple):
     """objective = smooth + Σⱼ weightⱼ |wⱼ|."""
 
     smooth: Expr
-    #: A scalar if every entry has the same weight (0 with no L1 term), or else a vector.
+    #: A scalar if every entry has the same weight (0 with no L1 term), or else an array.
     weights: Expr
 
     def weight(self, position: Any) -> Expr:
-        return self.weights if self.weights.is_scalar else entry(self.weights, as_expr(position))
+        return self.weights if self.weights.is_scalar else entry(self.weights[position])
 
 
 class CoordinateProblem(NamedTuple):
@@ -57,22 +56,23 @@ class CoordinateProblem(NamedTuple):
 def split_objective(objective: Any, variable: Var) -> Split:
     """The smooth part of `objective`, and the weights of its L1 term."""
     objective = rename_apart(tidy(unfold_in(as_expr(objective), variable)))
-    j = axes(variable, objective)[0].renamed("#j")
     smooth, weights = [], []
     for term in _separated(objective, variable):
-        if _has_kink(term.expr, variable):
+        if has_kink(term.expr, variable):
             scale, rest = term.split(lambda base: variable in base.free)
-            weights.append(times(scale.expr, _weight(rest.expr, variable, j)))
+            weights.append(times(scale.expr, _weights(rest.expr, variable)))
         else:
             smooth.append(term)
-    weight = tidy(add_all(weights))
-    if j in weight.free:
-        shown = axes(variable, objective)[0]
-        weight = tabulate(substitute(rename_apart(weight, shown), {j: shown}), shown)
-    return Split(tidy(total(smooth, SCALAR)), weight)
+    each = terms_of(tidy(add_all(weights)))
+    if all(isinstance(factor, Ones) for term in each for factor in term.chain):
+        return Split(
+            tidy(total(smooth, SCALAR)), total([replace(t, chain=()) for t in each], SCALAR)
+        )
+    return Split(tidy(total(smooth, SCALAR)), total(each, variable.shape))
 
 
-def _has_kink(expr: Expr, variable: Var) -> bool:
+def has_kink(expr: Expr, variable: Var) -> bool:
+    """Whether `variable` stands inside an absolute value or an L1 norm."""
     return any(
         variable in node.free and (getattr(node, "kind", "") == "1" or _is_abs(node))
         for node in expr.walk()
@@ -88,29 +88,30 @@ def _separated(expr: Expr, variable: Var) -> Iterator[Term]:
     for term in terms_of(expr):
         scale, rest = term.split(lambda base: variable in base.free)
         core = rest.expr
-        if isinstance(core, Add) and _has_kink(core, variable):
+        if isinstance(core, Add) and has_kink(core, variable):
             yield from (scale * inner for inner in _separated(core, variable))
-        elif isinstance(core, Sum) and _has_kink(core, variable):
+        elif isinstance(core, Sum) and has_kink(core, variable):
             for inner in _separated(core.body, variable):
                 yield scale * term_of(sum_over(inner.expr, core.index, core.skip))
         else:
             yield term
 
 
-def _weight(penalty: Expr, variable: Var, j: Index) -> Expr:
-    """The weight of |wⱼ| in `penalty`, which must be a weighted sum of these."""
-    lowered = tidy(resum(entry(penalty)))
-    if variable.is_scalar and _is_abs(lowered) and lowered.args[1] == variable:
-        return ONE
-    if ONE not in variable.shape and penalty == Norm(variable, 1):
-        return ONE
-    if variable.shape[1] == ONE:
-        sizes = Var("#u", variable.shape[0])
-        linear = _in_absolute_values(lowered, variable, sizes)
-        is_affine = variable not in linear.free and degree(linear, sizes) == 1
-        if is_affine and is_zero(at_zero(linear, sizes)):
-            return differentiate(linear, sizes if sizes.is_scalar else sizes[j])
-    raise NotQuadratic(f"{penalty} is not a weighted sum of the absolute entries of {variable}")
+def _weights(penalty: Expr, variable: Var) -> Expr:
+    """The weight of each |wⱼ| in `penalty`, which must be a weighted sum of these."""
+    sizes = variable.renamed("#u")
+    linear = _in_absolute_values(tidy(resum(entry(penalty))), variable, sizes)
+    is_affine = variable not in linear.free and degree(linear, sizes) == 1
+    if not (is_affine and is_zero(at_zero(linear, sizes))):
+        raise NotQuadratic(f"{penalty} is not a weighted sum of the absolute entries of {variable}")
+    i, j = axes(variable, linear)
+    if variable.is_scalar:
+        return differentiate(linear, sizes)
+    if ONE not in variable.shape:
+        return tabulate(differentiate(linear, sizes[i, j]), i, j)
+    index = i if variable.shape[1] == ONE else j
+    column = tabulate(differentiate(linear, sizes[index]), index)
+    return column if index is i else transposed(column)
 
 
 def _in_absolute_values(node: Any, variable: Var, sizes: Var) -> Any:

@@ -207,11 +207,19 @@ def _contracted(term: Term, i: Index) -> Expr:
         return times(scale.expr, _weighted_squares(tabulate(last, i), weights, i))
     if power == 1 and isinstance(last, Func) and last.name == "abs" and not others:
         return times(scale.expr, norm1(tabulate(last.arg, i)))
-    if power == 1 and isinstance(last, Sum) and spans_axis(last.index, last.skip):
+    if (
+        power == 1
+        and isinstance(last, Sum)
+        and spans_axis(last.index, last.skip)
+        and last.index != i
+    ):
         j = last.index
         inner = term_of(last.body)
-        if [n for _, n in inner.scalars] == [2] and j != i:
-            table = tabulate(inner.scalars[0][0], i, j)
+        [(base, exponent), *more] = inner.scalars or ((ONE, 0),)
+        if isinstance(base, Func) and base.name == "abs" and exponent == 1 and not (more or others):
+            return times(scale.expr, inner.coefficient, norm1(tabulate(base.arg, i, j)))
+        if exponent == 2 and not more:
+            table = tabulate(base, i, j)
             return times(scale.expr, inner.coefficient, _weighted_squares(table, weights, i))
     return times(scale.expr, transposed(tabulate(weights, i)), tabulate(last**power, i))
 

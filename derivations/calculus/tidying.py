@@ -14,6 +14,7 @@ from derivations.calculus.terms import (
     map_children,
     merged,
     product_of,
+    signature,
     term_of,
     terms_of,
     total,
@@ -95,20 +96,33 @@ def _product(node: Expr) -> Expr:
         factor = _contracted(base.args) if isinstance(base, Mul) else _without_number(base)
         if not factor.coefficient and power < 0:
             return node
-        result *= factor**power
+        result *= _as_before(factor, result) ** power
     result *= _contracted(term.chain)
     return result.expr
 
 
+def _as_before(factor: Term, earlier: Term) -> Term:
+    """A bracket as ± an earlier one, so that (a - b)(b - a) becomes a square."""
+    bracket = replace(factor, coefficient=Fraction(1)).expr
+    if isinstance(bracket, Add):
+        for base, _ in earlier.scalars:
+            for sign in (1, -1) if isinstance(base, Add) else ():
+                if signature(base) == signature(
+                    total([t.scaled(sign) for t in terms_of(bracket)], bracket.shape)
+                ):
+                    return term_of(base).scaled(sign * factor.coefficient)
+    return factor
+
+
 def _without_number(factor: Expr) -> Term:
-    """2a + 2b as 2(a + b), and -a - b as -(a + b)."""
+    """2a + 2b as 2(a + b), and -a + b as -(a - b)."""
     if not isinstance(factor, Add):
         return term_of(factor)
     terms = terms_of(factor)
     number = content(terms)
     if number.denominator != 1:
         number = Fraction(1)
-    if all(term.coefficient < 0 for term in terms):
+    if terms and terms[0].coefficient < 0:
         number = -number
     return term_of(total([term.scaled(1 / number) for term in terms], factor.shape)).scaled(number)
 

@@ -1,0 +1,205 @@
+"""What kind of objective this is, and what must be assumed of it. Nothing here is a proof."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from itertools import combinations, product
+from typing import Any
+
+import derivations.language as dl
+from derivations import calculus
+from derivations.calculus import tidy
+from derivations.calculus.terms import map_children, term_of
+from derivations.evaluate import Effort, examine
+from derivations.language import Expr, Formula, Var
+from derivations.solve.assumptions import Assumptions, Square, squares_in
+from derivations.solve.problem import Names, Problem, SolveError
+
+#: Directions are tried exhaustively, so only for a few unknowns.
+_MOST_SEARCHED = 4
+
+
+@dataclass
+class Analysis:
+    problem: Problem
+    assumptions: Assumptions
+    names: Names
+    #: The objective, in the notation that the derivation works in.
+    objective: Expr
+    smooth: Expr
+    #: The L1 weights of each penalised unknown, oriented for a minimum.
+    weights: dict[Var, Expr] = field(default_factory=dict)
+    #: One for each unknown: a move away from a point.
+    directions: tuple[Var, ...] = ()
+    #: The quadratic part at the directions, oriented for a minimum; None if it is not quadratic.
+    form: Expr | None = None
+    squares: list[Square] = field(default_factory=list)
+    convex: bool = False
+    #: The assumption that says outright that the form is never negative, if one was needed.
+    convexity: Formula | None = None
+    #: Whether the derivatives are taken only away from corners.
+    has_corners: bool = False
+
+    def slope(self, unknown: Var) -> Expr:
+        return calculus.differentiate(self.smooth, unknown, self.assumptions.symmetric)
+
+    def form_at(self, values: list[Expr]) -> Expr:
+        assert self.form is not None
+        return dl.substitute(self.form, dict(zip(self.directions, values, strict=True)))
+
+
+def analyse(problem: Problem) -> Analysis:
+    assumptions, objective = Assumptions(problem.given), _working_form(problem)
+    if problem.given and not assumptions.can_hold(dl.TRUE):
+        raise SolveError("no values were found that satisfy all the givens: check that they agree")
+    analysis = Analysis(
+        problem, assumptions, Names(problem), objective, *_split(objective, problem)
+    )
+    if calculus.degree(analysis.smooth, *problem.unknowns) in (0, 1, 2):
+        for constraint in filter(problem.varies, problem.given):
+            raise SolveError(
+                f"{constraint} constrains an unknown, and only free optima are derived"
+            )
+        _curvature(analysis)
+    else:
+        _differentiable(analysis)
+    if not assumptions.define(problem.objective):
+        raise SolveError("no values were found at which the objective is defined")
+    return analysis
+
+
+def _working_form(problem: Problem) -> Expr:
+    """Sums over the entries of an unknown are easier to read, and to solve, as matrix products."""
+    plain = calculus.unfold_in(problem.objective, *problem.unknowns)
+    if all(unknown.is_scalar for unknown in problem.unknowns):
+        return problem.objective
+    converted = calculus.matrix_form(plain)
+    smooth, _ = _split(converted, problem)
+    is_quadratic = calculus.degree(smooth, *problem.unknowns) in (0, 1, 2)
+    return tidy(converted) if is_quadratic and converted != plain else problem.objective
+
+
+def _split(objective: Expr, problem: Problem) -> tuple[Expr, dict[Var, Expr]]:
+    """The smooth part and the L1 weights; all of the objective if it has corners of other kinds."""
+    smooth, weights = objective, {}
+    for unknown in problem.unknowns:
+        if calculus.has_kink(calculus.unfold_in(smooth, unknown), unknown):
+            try:
+                smooth, weight = calculus.split_objective(smooth, unknown)
+            except calculus.NotQuadratic:
+                return objective, {}
+            weights[unknown] = tidy(problem.oriented(weight))
+    return (objective, {}) if any(map(problem.varies, weights.values())) else (smooth, weights)
+
+
+def _differentiable(analysis: Analysis) -> None:
+    """Assume that the point is away from every corner, and from wherever a slope is infinite."""
+    problem = analysis.problem
+
+    def with_poles(node: Any) -> Any:
+        """`node` with a pole in place of each corner, so that its conditions exclude them."""
+        if not problem.varies(node):
+            return node
+        if isinstance(node, dl.Cases | dl.Largest | dl.Smallest | dl.Rank) or (
+            isinstance(node, dl.Norm) and node.kind in ("0", "inf")
+        ):
+            raise SolveError(f"{node} has no derivative to work with")
+        if isinstance(node, dl.Max | dl.Min) and node.is_scalar:
+            analysis.has_corners = True
+            gaps = [tidy(b - a) for a, b in combinations(node.args, 2)]
+            return dl.add_all([dl.ONE / gap for gap in gaps])
+        if isinstance(node, dl.Func) and node.name in ("abs", "sign") and node.is_scalar:
+            analysis.has_corners = True
+            return dl.ONE / node.arg
+        is_l1 = isinstance(node, dl.Norm) and node.kind == "1"
+        if is_l1 or isinstance(node, dl.Call | dl.Func | dl.Max | dl.Min):
+            node = node.meaning() or node
+        return with_poles(node) if isinstance(node, dl.Call) else map_children(node, with_poles)
+
+    poles = tidy(with_poles(analysis.smooth))
+    slopes = [analysis.slope(unknown) for unknown in problem.unknowns]
+    for part in (problem.objective, *slopes, *([poles] if analysis.has_corners else [])):
+        if not analysis.assumptions.define(part):
+            raise SolveError("no point was found at which the objective has a derivative")
+
+
+def _curvature(analysis: Analysis) -> None:
+    problem, assumptions = analysis.problem, analysis.assumptions
+    analysis.directions = tuple(analysis.names.like(each, "hvepq") for each in problem.unknowns)
+    analysis.form = dl.ZERO
+    if calculus.degree(analysis.smooth, *problem.unknowns) == 2:
+        top = calculus.leading_part(problem.oriented(analysis.smooth), *problem.unknowns)
+        moves = dict(zip(problem.unknowns, analysis.directions, strict=True))
+        analysis.form = tidy(dl.substitute(top, moves))
+    if analysis.form != dl.ZERO and calculus.expand(analysis.form) == dl.ZERO:
+        analysis.form = dl.ZERO
+    squares = squares_in(analysis.form, analysis.directions)
+    analysis.squares = squares or []
+    signs = [_is_nonnegative(square, analysis) for square in analysis.squares]
+    analysis.convex = squares is not None and all(signs)
+    assumptions.define(problem.objective)
+    if not analysis.convex and (squares is None or any(signs)):
+        _assume_convexity(analysis)
+    for unknown, weight in analysis.weights.items():
+        place = entry_of(unknown, weight)
+        each = term_of(weight if weight.is_scalar else calculus.entry(weight, *place))
+        if not assumptions.nonnegative(each, [i for i in place if isinstance(i, dl.Index)]):
+            raise SolveError(
+                f"the L1 term rewards large entries of {unknown}, so the problem is not convex"
+            )
+
+
+def entry_of(unknown: Var, *beside: dl.Node) -> tuple[Expr, ...]:
+    """The row and column of any entry: new indices, or 1 along an axis that has one entry."""
+    place: list[Expr] = []
+    for size in unknown.shape:
+        index = dl.fresh(dl.Index("j", size), unknown, *beside, *place, taken="i")
+        place.append(dl.ONE if size == dl.ONE else index)
+    return tuple(place)
+
+
+def _is_nonnegative(square: Square, analysis: Analysis) -> bool:
+    assumptions = analysis.assumptions
+    # A positive weight on the move itself is what makes a ridge system invertible.
+    strictly = not analysis.weights
+    positive = assumptions.nonnegative(square.weight, square.indices, strictly)
+    if square.middle is None or not positive:
+        return positive
+    if square.middle.free.isdisjoint(square.indices):
+        return assumptions.semidefinite(square.middle)
+    return assumptions.need(dl.for_all(square.indices, dl.Succeq(square.middle, 0)))
+
+
+def _assume_convexity(analysis: Analysis) -> None:
+    assert analysis.form is not None
+    problem, assumptions = analysis.problem, analysis.assumptions
+    if assumptions.holds(analysis.form >= 0):
+        analysis.convex = True
+        return
+    if analysis.form.free <= {*analysis.directions} or downhill_direction(analysis):
+        return
+    condition = dl.for_all(analysis.directions, analysis.form >= 0)
+    [unknown, *others] = problem.unknowns
+    if not others and unknown.shape[1] == dl.ONE:
+        curvature = calculus.differentiate(analysis.slope(unknown), unknown, assumptions.symmetric)
+        curvature = tidy(problem.oriented(curvature))
+        condition = curvature >= 0 if unknown.is_scalar else dl.Succeq(curvature, 0)
+    analysis.convex = assumptions.need(condition)
+    analysis.convexity = condition if condition in assumptions.known else None
+
+
+def downhill_direction(analysis: Analysis) -> list[Expr] | None:
+    """A move along which the form is proved to be negative, whatever the data."""
+    assert analysis.form is not None
+    directions = analysis.directions
+    tries = []
+    if analysis.form.free <= {*directions} and all(each.is_scalar for each in directions):
+        found = examine(analysis.form >= 0, (), Effort.THOROUGH).counterexample
+        if found is not None:
+            tries.append([dl.as_expr(found.values.get(each, 0)) for each in directions])
+    for signs in product((0, 1, -1), repeat=len(directions)):
+        if len(directions) <= _MOST_SEARCHED and next(filter(None, signs), 0) == 1:
+            pairs = zip(signs, directions, strict=True)
+            tries.append([tidy(sign * dl.Ones(*each.shape)) for sign, each in pairs])
+    negative = (move for move in tries if analysis.assumptions.holds(analysis.form_at(move) < 0))
+    return next(negative, None)

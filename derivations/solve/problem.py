@@ -1,0 +1,111 @@
+"""An objective with its unknowns and givens, from LaTeX or from expressions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, count
+from typing import Any
+
+from sympy import Basic
+
+import derivations.language as dl
+from derivations.language import Expr, Formula, Var
+from derivations.language.convert import assumptions_of, from_sympy
+
+
+class SolveError(ValueError):
+    """The problem is not one that can be worked on; the message says why."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    objective: Expr
+    unknowns: tuple[Var, ...]
+    given: tuple[Formula, ...] = ()
+    maximise: bool = False
+    #: How the LaTeX was understood.
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.objective.is_scalar:
+            shape = dl.describe_shape(self.objective.shape)
+            raise SolveError(f"an objective is a scalar, but {self.objective} is {shape}")
+        if not self.unknowns:
+            raise SolveError("name at least one variable to solve for")
+        for unknown in self.unknowns:
+            if type(unknown) is not Var:
+                raise SolveError(f"cannot solve for {unknown}: it is not a real variable")
+            if unknown not in self.objective.free:
+                raise SolveError(f"the objective {self.objective} does not depend on {unknown}")
+        if self.objective.random:
+            raise SolveError("the objective is random: take its expectation")
+
+    def varies(self, node: dl.Node) -> bool:
+        return not node.free.isdisjoint(self.unknowns)
+
+    def oriented(self, expr: Expr) -> Expr:
+        """`expr` for a minimum and its negative for a maximum, so that less is always better."""
+        return -expr if self.maximise else expr
+
+    @property
+    def optimum(self) -> str:
+        return "maximiser" if self.maximise else "minimiser"
+
+
+class Names:
+    """Names for what a derivation introduces, which differ from all of the user's."""
+
+    def __init__(self, problem: Problem) -> None:
+        nodes = dl.Items(problem.objective, *problem.given).walk()
+        self._taken = {n.name for n in nodes if hasattr(n, "name") and type(n) is not dl.Index}
+        self._roles: dict[Any, str] = {}
+
+    def new(self, *wishes: str) -> str:
+        numbered = (f"{wishes[0]}_{{{k}}}" for k in count(1))
+        name = next(name for name in chain(wishes, numbered) if name not in self._taken)
+        self._taken.add(name)
+        return name
+
+    def spare(self, letters: str, size: Expr = dl.ONE) -> Var:
+        """A scalar or vector: the same one whenever the same letters and size are asked for."""
+        if (letters, size) not in self._roles:
+            self._roles[letters, size] = self.new(*letters)
+        return Var(self._roles[letters, size], size)
+
+    def like(self, unknown: Var, letters: str) -> Var:
+        """A new variable of the same shape; a matrix gets a capital."""
+        is_matrix = dl.ONE not in unknown.shape
+        return unknown.renamed(self.new(*(letters.upper() if is_matrix else letters)))
+
+
+def read_problem(objective: Any, variables: Any, given: Any, maximise: bool) -> Problem:
+    variables, given = _listed(variables), _listed(given)
+    if isinstance(objective, str):
+        if not all(isinstance(each, str) for each in (*variables, *given)):
+            raise TypeError("with an objective in LaTeX, write the variables and givens in LaTeX")
+        from derivations.solve.reading import read_latex
+
+        return read_latex(objective, variables, given, maximise)
+    if any(isinstance(each, str) for each in (*variables, *given)):
+        raise TypeError("write the objective, variables and givens all in LaTeX, or none of them")
+    foreign = [each for each in (objective, *given) if not isinstance(each, dl.Node)]
+    foreign = [each for each in foreign if isinstance(each, Basic)]
+
+    def ours(value: Any) -> Any:
+        return from_sympy(value, *foreign) if isinstance(value, Basic) else value
+
+    goal = dl.as_expr(ours(objective))
+    # SymPy's IndexedBase is an array only through its entries.
+    arrays = {variable.name: variable for variable in goal.free}
+    unknowns = [
+        arrays.get(ours(each.label).name, each) if hasattr(each, "label") else ours(each)
+        for each in variables
+    ]
+    declared = [fact for each in foreign for fact in assumptions_of(each)]
+    facts = [*declared, *(dl.as_formula(ours(each)) for each in given)]
+    return Problem(goal, tuple(dict.fromkeys(unknowns)), tuple(dict.fromkeys(facts)), maximise)
+
+
+def _listed(value: Any) -> Sequence[Any]:
+    return () if value is None else value if isinstance(value, list | tuple) else (value,)

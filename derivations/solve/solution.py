@@ -1,0 +1,78 @@
+"""What solving an objective leaves behind."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from derivations.authoring.record import Checked
+from derivations.calculus import CalculusError
+from derivations.language import Expr, Formula, Index, Var
+from derivations.solve.problem import SolveError
+
+
+class Outcome(StrEnum):
+    CLOSED_FORM = "closed form"
+    COORDINATE_UPDATE = "coordinate update"
+    NO_CLOSED_FORM = "no closed form"
+    NO_OPTIMUM = "no optimum"
+
+
+class Update(NamedTuple):
+    """The best value for one entry of an unknown, when all else is held fixed."""
+
+    unknown: Var
+    #: One index for each axis of the unknown.
+    position: tuple[Index, ...]
+    value: Expr
+    #: Zero for an entry on which the smooth part does not depend.
+    curvature: Expr
+    #: The weight of the entry's absolute value.
+    weight: Expr
+
+
+@dataclass
+class Formulas:
+    """The formulas that were derived, each of them the subject of a checked step."""
+
+    objective: Expr
+    unknowns: tuple[Var, ...]
+    maximise: bool = False
+    outcome: Outcome = Outcome.NO_CLOSED_FORM
+    #: With an L1 term, these two are of the smooth part.
+    gradient: dict[Var, Expr] = field(default_factory=dict)
+    hessian: dict[tuple[Var, Var], Expr] = field(default_factory=dict)
+    optimum: dict[Var, Expr] = field(default_factory=dict)
+    updates: list[Update] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Solution(Checked):
+    """A checked derivation for an objective. `given` ends with the `assumptions`."""
+
+    formulas: Formulas = field(repr=False)
+    #: Conditions that the result needs, and that did not follow from what was given.
+    assumptions: tuple[Formula, ...] = ()
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.formulas.outcome
+
+    def numpy_source(self) -> str:
+        """A Python module that computes the result, and needs only NumPy."""
+        from derivations.solve.numpy_module import module_source
+
+        if not self.ok:
+            raise SolveError(f"there is no code for a derivation that is only {self.verdict}")
+        try:
+            return module_source(self.formulas, self.given)
+        except CalculusError as error:
+            raise SolveError(str(error)) from None
+
+    def numpy_functions(self) -> dict[str, Callable[..., Any]]:
+        """The public functions of `numpy_source`, by name."""
+        namespace: dict[str, Any] = {}
+        exec(compile(self.numpy_source(), "<derived>", "exec"), namespace)
+        return {name: namespace[name] for name in namespace["__all__"]}
