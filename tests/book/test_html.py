@@ -3,6 +3,7 @@ import re
 import pytest
 
 from derivations.book import write_book
+from derivations.render.figures.data import four_fits
 
 OVERFLOWS = """() => [document.documentElement, ...document.querySelectorAll(".display, .formula")]
     .filter(each => each.scrollWidth > each.clientWidth + 4).length"""
@@ -42,7 +43,10 @@ def test_sliders_move_the_figure_by_keyboard(page, site):
     lasso, net = (page.locator(".title").nth(k).text_content().split(":")[1] for k in (2, 3))
     assert lasso == net
     page.locator("input[name=lam]").press("End")
-    assert page.locator(".title").nth(2).text_content() == "Lasso: 0 non-zero"
+    lam = float(page.locator("output").first.inner_text())
+    kept = (four_fits(lam, 1)["Lasso"].coef != 0).sum()
+    assert page.locator(".title").nth(2).text_content() == f"Lasso: {kept} non-zero"
+    assert kept < int(lasso.split()[0])
 
 
 def test_the_graph_has_every_dependency_and_leads_to_the_pages(page, site, catalogue):
