@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import click
 
 from derivations.book import FORMATS, BookError, FailedDerivation, write_book
-from derivations.cli.progress import Progress
 from derivations.cli.targets import sort_targets
 from derivations.cli.terminal import BadInput, Exit, complain, say
 
@@ -19,17 +18,17 @@ if TYPE_CHECKING:
 
 def check_named(arguments: Sequence[str]) -> list[Checked]:
     """The derivations that ids and Python files name; with no arguments, the catalogue."""
+    from derivations.cli.check_theorems import _run as run_theorems
+
     targets = sort_targets(arguments)
     if targets.notes:
         raise BadInput(
             f"{targets.notes[0]} is neither an id nor a Python file of derivations. "
             "`derive check` reads notes, and `derive list` lists the ids."
         )
-    checked: list[Checked] = []
-    with Progress() as progress:
-        for theorem in targets.theorems:
-            progress.show(theorem.id, len(checked), len(targets.theorems))
-            checked.append(theorem.check())
+    checked, errors = run_theorems(targets.theorems)
+    if errors:
+        raise BadInput("\n".join(errors))
     return checked
 
 

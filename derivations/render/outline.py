@@ -46,6 +46,12 @@ def is_mistake(checked: Checked) -> bool:
     return checked.expected == Verdict.REFUTED
 
 
+def _only_restates(checked: Checked) -> bool:
+    """Whether this is a mistake whose steps say no more than its statement."""
+    restated = (s.rule == Rule.DEFINE or s.statement in checked.statements for s in checked.walk())
+    return is_mistake(checked) and all(restated)
+
+
 def _declared(*nodes: Node) -> list[Math]:
     """Matrices first, then vectors, scalars, indices and functions."""
     variables = sorted(
@@ -116,6 +122,8 @@ def statement(checked: Checked) -> Box:
         words += ["Assume ", *joined(short), ". "]
     lead = "The false claim is" if is_mistake(checked) else "Then" if words or blocks else "Claim"
     blocks += [Paragraph([*words, lead]), *_claims(checked)]
+    if _only_restates(checked):
+        blocks += paragraphs(" ".join(s.why for s in checked.steps if s.rule != Rule.DEFINE))
     return Box(blocks, false=checked.verdict == Verdict.REFUTED)
 
 
@@ -181,8 +189,7 @@ def argument(checked: Checked) -> list[Block]:
     """The steps, after any notation that neither they nor the statement introduce."""
     every = list(checked.walk())
     stated = (*checked.given, *checked.statements)
-    restated = (step.rule == Rule.DEFINE or step.statement in checked.statements for step in every)
-    if not every or (is_mistake(checked) and all(restated)):
+    if not every or _only_restates(checked):
         return []
     written = [step.statement for step in every]
     defined = [step.statement.args[1] for step in every if step.rule == Rule.DEFINE]

@@ -24,6 +24,7 @@ from derivations.render.tex_text import escape_tex
 from derivations.render.writer import Writer
 
 _WIDTH = 35  # ems, in the book's type
+_TALLEST = 14  # paragraphs and formulas in one box
 
 
 class PlainTexWriter(Writer):
@@ -97,7 +98,11 @@ class TexWriter(PlainTexWriter):
 
     def box(self, block: Box) -> str:
         colour = "DerivedFalse" if block.false else "DerivedTrue"
-        return f"\\DerivedStatement{{{colour}}}{{%\n{super().box(block)}}}"
+        # TeX cannot break a box across pages, so a long statement takes several.
+        parts = [Box(block.blocks[k : k + _TALLEST]) for k in range(0, len(block.blocks), _TALLEST)]
+        return "\n".join(
+            f"\\DerivedStatement{{{colour}}}{{%\n{body}}}" for body in map(super().box, parts)
+        )
 
     def steps(self, block: Steps, depth: int = 0) -> str:
         parts = [

@@ -21,6 +21,7 @@ def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.py").write_text(MINE.format(2))
     (tmp_path / "wrong.py").write_text(MINE.format(3))
+    (tmp_path / "broken.py").write_text(MINE.format('Var("v", 2)'))
     return lambda *arguments: CliRunner().invoke(derive, arguments)
 
 
@@ -71,6 +72,7 @@ def test_a_wrong_step_stops_the_book(run, tmp_path):
     [
         (("show", "ridge-solutoin"), "ridge-solution"),
         (("show", "mine.py", "--latex", "--markdown"), "Choose one"),
+        (("book", "broken.py"), "broken.py:10: ShapeError"),
         (("book", "."), "derive check"),
         (("book", "mine.py", "--out", "wrong.py"), "is a file"),
     ],
