@@ -121,7 +121,7 @@ def mistake_elastic_net_same_lambda(d: Derivation) -> None:
 )
 def mistake_elastic_net_alpha(d: Derivation) -> None:
     """With λ on top of the fraction, α is always 1, and the squared penalty is lost. The top
-    should be λ₁."""
+    should be λ₁. The two penalties also need strengths of their own, and not one λ for both."""
     total = d.let(r"\lambda", lam1 + lam2, "The total strength.")
     share = d.let(r"\alpha", total / (lam1 + lam2), "The ratio, as it is printed.")
     d.refute(
@@ -206,7 +206,8 @@ def mistake_ridge_uniform(d: Derivation) -> None:
 @mistake("norm-range", "One entry too few", "A51-52", design_matrix)
 def mistake_norm_range(d: Derivation) -> None:
     """With the intercept at its end, ŵ has d + 1 entries. A sum from 1 to d leaves the intercept
-    out. That is often the penalty that is wanted, but it is not the norm of ŵ."""
+    out. That is often the penalty that is wanted, but it is not the norm of ŵ. Starting
+    at 0 gives enough terms, but there is no entry 0."""
     weights = d.let(r"\hat{w}", Block([w], [b]), "The weights, and then the intercept.")
     d.refute(
         Eq(norm1(weights), Sum(abs(weights[j]), j)) | Eq(norm2(weights), Sum(weights[j] ** 2, j)),
@@ -251,8 +252,9 @@ plain_lasso = rss + lam * norm1(w)
     Minimiser(ridge_objective, w, v),
 )
 def mistake_lasso_shrinks_less(d: Derivation) -> None:
-    """Lasso takes off a fixed amount, and ridge a fixed share. So lasso shrinks large weights
-    less, but small weights more. Here u is the lasso fit, and v is the ridge fit."""
+    """For a single feature, lasso takes off a fixed amount and ridge a fixed share. So lasso
+    shrinks large weights less, but small weights more. Here u is the lasso fit, and v is the ridge
+    fit."""
     d.refute(
         ForAll(j, abs(u[j]) >= abs(v[j])),
         "The claim: at the same λ, lasso leaves each weight at least as large.",

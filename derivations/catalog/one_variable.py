@@ -146,7 +146,7 @@ def simple_slope(d: Derivation) -> None:
 @derivation("simple-minimum", "That line is the best", given=[x_varies], source="A15")
 def simple_minimum(d: Derivation) -> None:
     """Zero derivatives do not make a minimum. Nor is it enough that the error curves upwards in w
-    and in b one at a time, for so does a saddle. Move both at once, and see the error grow."""
+    and in b one at a time, for so can a saddle. Move both at once, and see the error grow."""
     h, k = Var("h"), Var("k")
     error = d.let("E", line_error, "The sum of the squared errors.", of=(w, b))
     positive = d.recall(simple_slope, "x has some spread.", part=0)

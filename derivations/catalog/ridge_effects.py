@@ -87,8 +87,12 @@ def ridge_conditioning(d: Derivation) -> None:
             why="Take any eigenvalue of XᵀX + λI.",
             then="So the two stay the least and the greatest.",
         ):
-            d.recall(eigenvalue_shift, "It is a lifted one too.", {mu: mu - lam}, part=0)
-            d.step(Eigenvalue(mu - lam, gram), "So this is an eigenvalue of XᵀX.")
+            lifted = d.recall(eigenvalue_shift, "It is a lifted one too.", {mu: mu - lam}, part=0)
+            d.step(
+                Eigenvalue(mu - lam, gram),
+                "So this is an eigenvalue of XᵀX.",
+                [lifted, Eigenvalue(mu, shifted)],
+            )
             inside = d.instance(between, mu - lam, why="It lies between the two.")
             d.step(
                 (low + lam <= mu) & (mu <= high + lam),
@@ -136,7 +140,9 @@ def ridge_shrinkage(d: Derivation) -> None:
         normal_equations.check().values["solution"],
         "The least-squares solution.",
     )
-    ridge = d.let(r"\hat{w}", ridge_solution.check().values["solution"], "The ridge solution.")
+    d.let("J", ridge_objective, "The ridge objective.", of=w)
+    solution = d.recall(ridge_solution, "The ridge solution.", part=1).point[0]
+    ridge = d.let(r"\hat{w}", solution, "Name it.")
     d.exhibit(Eigenvalue(mu, gram), v, "v is an eigenvector.", eigen)
     lifted = d.recall(ridge_positive_definite, "The shifted eigenvalue is positive.", part=0)
     along_ridge, along_plain = v.T @ ridge, v.T @ plain
@@ -156,7 +162,7 @@ def ridge_shrinkage(d: Derivation) -> None:
         Eq(along_ridge, d.keep("factor", mu / (mu + lam)) * along_plain),
         "Divide by μ + λ.",
         [balance, lifted.conclusion],
-        opaque=[along_ridge, along_plain],
+        opaque=[along_ridge, along_plain, mu + lam],
     )
 
 
@@ -188,9 +194,9 @@ def ridge_intercept(d: Derivation) -> None:
         (),
     )
     d.recall(ridge_positive_definite, "The centred system can be solved.", centring, part=2)
-    first = d.recall(ridge_solution, "The first term has one minimiser.", centring, part=1)
-    solution = d.keep("solution", first.point[0])
-    best_w = d.let(r"\hat{w}", solution, "Name it.")
+    known = d.recall(ridge_solution, "The first term has one minimiser.", centring, part=1)
+    best_w = d.let(r"\hat{w}", d.keep("solution", known.point[0]), "Name it.")
+    first = d.step(UniqueMinimiser(inner(w), w, best_w), "Write it with that name.", known)
     best_b = d.let(r"\hat{b}", y_bar - x_bar.T @ best_w, "This makes the second term zero.")
     with d.suppose(
         for_any=(u, c), why="Compare with any rival.", then="So every rival does worse."
@@ -198,17 +204,17 @@ def ridge_intercept(d: Derivation) -> None:
         beaten = d.instance(first, u, why="The first term is least at ŵ alone.")
         theirs, ours, gap = loss(u, c), loss(best_w, best_b), c - (y_bar - x_bar.T @ u)
         excess = d.step(
-            Eq(theirs - ours, inner(u) - inner(solution) + m * gap**2),
+            Eq(theirs - ours, inner(u) - inner(best_w) + m * gap**2),
             "Split both objectives. Ours has no second term.",
             (),
-            opaque=solution,
+            opaque=best_w,
         )
-        whole = [theirs, ours, inner(u), inner(solution), gap, solution]
+        whole = [theirs, ours, inner(u), inner(best_w), gap, best_w]
         worse = d.step(theirs >= ours, "Neither part is negative.", [beaten, excess], opaque=whole)
         tie = Eq(theirs, ours)
         with d.suppose(tie, why="Suppose that they tie.", then="So only our fit ties.") as tied:
             both = d.step(
-                Eq(u, solution) & Eq(gap, 0),
+                Eq(u, best_w) & Eq(gap, 0),
                 "Both parts are zero.",
                 [beaten, excess, tie],
                 opaque=whole,
@@ -217,7 +223,7 @@ def ridge_intercept(d: Derivation) -> None:
                 Eq(u, best_w) & Eq(c, best_b),
                 "Put the first into the second.",
                 both,
-                opaque=solution,
+                opaque=best_w,
             )
         d.step(worse & tied.statement, "Put the two together.", [worse, tied.statement])
     best = d.conclude(
@@ -236,7 +242,7 @@ def ridge_intercept(d: Derivation) -> None:
             Eq(theirs, loss(u, c - k)) & Eq(ours, loss(best_w, best_b)),
             "Adding k to the intercept too leaves every error as it was.",
             (),
-            opaque=solution,
+            opaque=best_w,
         )
         beaten = d.instance(best, u, c - k, why="Use what we know of L.")
         d.step(
@@ -262,9 +268,10 @@ def ridge_moments(d: Derivation) -> None:
     """With y = Xβ + ε, ridge is wrong on average, for it pulls towards zero. In return it scatters
     less than least squares, in every direction."""
     invertible = d.recall(ridge_positive_definite, "The ridge system can be solved.", part=2)
-    observed = d.let("y", X @ beta + noise, "The data.")
-    solution = ridge_solution.check().values["solution"]
-    estimate = d.let(r"\hat{\beta}", substitute(solution, {y: observed}), "The ridge estimate.")
+    d.let("J", ridge_objective, "The ridge objective.", of=w)
+    solution = d.recall(ridge_solution, "The ridge solution.", part=1).point[0]
+    data = {y: d.let("y", X @ beta + noise, "The data.")}
+    estimate = d.let(r"\hat{\beta}", substitute(solution, data), "The ridge estimate.")
     inverse = d.let("W", shifted.inv, "Name the inverse.")
     bias = d.chain(
         Expect(estimate) - beta,
@@ -315,7 +322,7 @@ def ridge_moments(d: Derivation) -> None:
         ) as form:
             d.chain(
                 v.T @ gap.lhs @ v,
-                equals(v.T @ gap.rhs @ v, "Put in the gap.", both),
+                equals(v.T @ gap.rhs @ v, "Put in the gap.", gap, opaque=[gap.lhs, gap.rhs]),
                 equals(
                     sigma**2 * (2 * lam * norm2(roots[0]) + lam**2 * norm2(roots[1])),
                     "Both terms are squared lengths.",
