@@ -3,7 +3,7 @@
 from derivations.authoring import Derivation, at_least, derivation, equals
 from derivations.catalog import soft_threshold as scalar
 from derivations.catalog.coordinates import optimality_conditions
-from derivations.catalog.ridge import ridge_solution
+from derivations.catalog.ridge import ridge_positive_definite, ridge_solution
 from derivations.catalog.soft_threshold import soft_threshold_minimum
 from derivations.catalog.symbols import (
     X,
@@ -124,6 +124,7 @@ def lasso_orthonormal(d: Derivation) -> None:
             growth.statement,
             opaque=s,
         )
+    d.recall(ridge_positive_definite, "Now ridge. Its matrix is invertible.", part=2)
     known = d.recall(ridge_solution, "The ridge solution.", part=1)
     same = d.step(
         Eq(known.point[0], z / (1 + lam)), "The matrix is 1 + λ times the identity.", orthonormal

@@ -34,6 +34,8 @@ class Effort:
     strategy: Callable[[Context, Formula, bool], Proof | None]
     allowance: int
     steps: int
+    #: General lemmas that this search has proved, by their premise.
+    lemmas: dict[Formula, Proof] = field(default_factory=dict)
     #: The goals now being worked on, outermost first.
     open_goals: list[tuple[Formula, int]] = field(default_factory=list)
 
@@ -128,6 +130,9 @@ class Context:
 
     def plausible(self, goal: Formula) -> bool:
         """False if a quick look finds a counterexample, which spares a hopeless search."""
+        if (goal, True) in self.failed:
+            return False
+        self.spend(5)
         finding = examine(
             goal, sorted(self.assumptions, key=hash), Trials.QUICK, shrink=False, steps=20_000
         )

@@ -12,6 +12,8 @@ from derivations.tactics.context import Context, attempt, subterms
 from derivations.tactics.problem import Problem
 
 MOST_MATRICES = 12
+_SIZE = lang.Size("#size")
+_GENERAL = lang.Var("#A", _SIZE, _SIZE)
 
 
 def add_determinant_laws(problem: Problem) -> None:
@@ -21,9 +23,23 @@ def add_determinant_laws(problem: Problem) -> None:
     for matrix in pending:
         if matrix not in seen and not matrix.is_scalar and len(seen) < MOST_MATRICES:
             seen.add(matrix)
+            problem.add([attempt(_positive_if_definite, problem, matrix)])
             for law in attempt(lambda m: list(determinant_laws(problem.context, m)), matrix) or ():
                 problem.add([law])
                 pending += [part.arg for part in subterms(law.conclusion) if isinstance(part, Det)]
+
+
+def _positive_if_definite(problem: Problem, matrix: Expr) -> Proof | None:
+    context, definite = problem.context, lang.Succ(matrix, 0)
+    wanted = any(isinstance(part, Det) for part in subterms(problem.original))
+    if not wanted or matrix == _GENERAL or not context.plausible(definite):
+        return None
+    fact, general = context.need(definite), lang.Succ(_GENERAL, 0)
+    law = context.effort.lemmas.get(general) or Context(context.effort).assuming(general).need(
+        Det(_GENERAL) > 0
+    )
+    context.effort.lemmas[general] = law
+    return kernel.cut(kernel.specialise(law, {_SIZE: matrix.shape[0], _GENERAL: matrix}), fact)
 
 
 def same_determinant(context: Context, first: Expr, second: Expr) -> Proof:

@@ -7,12 +7,15 @@ from itertools import combinations
 from derivations import kernel
 from derivations import language as lang
 from derivations.kernel import Proof
-from derivations.kernel.atoms import frozen
-from derivations.language import Expr
+from derivations.kernel.atoms import Atom, frozen
+from derivations.language import Expr, Var
 from derivations.tactics.context import Context, attempt, subterms
 from derivations.tactics.problem import Problem
+from derivations.tactics.reify import index_of
+from derivations.tactics.sums import add_up
 
 MOST_EXPONENTS = 4
+_WEIGHT, _GAP = Var("#weight"), Var("#gap")
 
 
 def _tangents(context: Context, exponent: Expr) -> list[Proof]:
@@ -21,11 +24,48 @@ def _tangents(context: Context, exponent: Expr) -> list[Proof]:
     return [kernel.axiom("exp-tangent", side) for side in (exponent, -exponent)]
 
 
+def _jensen(problem: Problem, total: Atom) -> Proof | None:
+    """Jensen's inequality for a weighted sum of exponentials or logarithms: add up the tangents
+    at the weighted mean."""
+    [term] = total.args[0]
+    curved = tuple(item for item in term if item[0].kind in ("exp", "log"))
+    logarithmic = [(factor.kind, count) for factor, count in curved] == [("log", 1)]
+    if len(total.bound) > 1 or not (
+        logarithmic or {factor.kind for factor, _ in curved} == {"exp"}
+    ):
+        return None
+    if total.names or not any(
+        factor.kind in ("log", "exp") for factor in problem.atoms([problem.goal])
+    ):
+        return None
+    context, index = problem.context, index_of(total.bound[0])
+    value = problem.reify(curved[0][0].args[0]) if logarithmic else problem.reify.term(curved)
+    weight = problem.reify.term(tuple(item for item in term if item not in curved))
+    sign = context.need(weight >= 0, thorough=False)
+    mean = lang.Sum(weight * value, index) / lang.Sum(weight, index)
+    exponent = lang.log(value) - lang.log(mean)
+    [tangent, _] = _tangents(context, exponent)
+    gap = lang.exp(exponent) - 1 - exponent
+    law = kernel.arithmetic(lang.Implies((_WEIGHT >= 0) & (_GAP >= 0), _WEIGHT * _GAP >= 0))
+    law = kernel.specialise(law, {_WEIGHT: weight, _GAP: gap})
+    each = kernel.detach(
+        law,
+        kernel.conjoin(
+            sign,
+            context.arithmetic(
+                gap >= 0, [tangent, context.need(value > 0), context.need(mean > 0)]
+            ),
+        ),
+    )
+    return add_up(context, each.conclusion.args[1], [index], each)[0]
+
+
 def by_tangents(problem: Problem) -> Proof | None:
     """Try the tangent at each exponent or logarithm in play, and at each difference of two."""
     context, atoms = problem.context, problem.atoms()
     waves = [problem.reify(a.args[0]) for a in atoms if a.kind in ("sin", "cos")]
     problem.add(kernel.axiom("pythagoras", angle) for angle in waves)
+    problem.add([attempt(_jensen, problem, total) for total in atoms if total.kind == "sum"])
     if not any(factor.kind in ("exp", "log") for factor in atoms):
         return problem.conclude()
     found = [

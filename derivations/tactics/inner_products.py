@@ -83,7 +83,7 @@ def _halves(problem: Problem, total: Atom) -> Iterator[Expr]:
                 if len(letters) <= 3 and all(names <= factor.names for factor, _ in letters):
                     found += [lang.Table(problem.reify.term((each,)), *indices) for each in letters]
         yield from found
-        if found:
+        if found and len(total.bound) > 2:
             return
 
 
@@ -95,6 +95,8 @@ def _arrays(problem: Problem) -> list[Expr]:
     found += [
         lang.Ones(size) for size, other in dict.fromkeys(v.shape for v in found) if other == ONE
     ]
+    found += problem.unit_vectors()
+    found += [lang.Identity(n) for n, other in dict.fromkeys(v.shape for v in found) if n == other]
     matrices = sorted(
         (v for v in problem.original.free if type(v) is Var and not v.is_square), key=hash
     )

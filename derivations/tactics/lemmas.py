@@ -16,12 +16,12 @@ from derivations.tactics.exponentials import by_tangents
 from derivations.tactics.inner_products import by_inner_products
 from derivations.tactics.logic import negation
 from derivations.tactics.problem import Problem
-from derivations.tactics.scalars import indices_in
 from derivations.tactics.squares import (
     definite_forms,
     hidden_square,
     norm_square,
     quadratic_form,
+    semidefinite,
     written_squares,
 )
 from derivations.tactics.sums import bounds_on_sum, summed_facts
@@ -65,7 +65,7 @@ def _reduced(problem: Problem) -> None:
 
 
 def _in_normal_form(problem: Problem) -> None:
-    context, indices = problem.context, indices_in(problem.goal)
+    context, indices = problem.context, problem.indices()
     for factor in problem.atoms():
         if factor.kind == "sum":
             square = hidden_square(context, problem.reify, factor)
@@ -75,7 +75,12 @@ def _in_normal_form(problem: Problem) -> None:
         elif factor.kind == "product":
             law = kernel.axiom("positive-factors", problem.reify.atom(factor))
             problem.add([attempt(context.apply, law, False)])
-    for matrix, fact in definite_forms(context):
+    forms = definite_forms(context)
+    for factor in problem.atoms([problem.goal]):
+        if factor.kind == "inverse" and factor.label == "symmetric":
+            inverse = problem.reify.inverse(factor)[0].inv
+            forms += [(inverse, fact) for fact in [semidefinite(context, inverse)] if fact]
+    for matrix, fact in forms:
         for point in problem.points((matrix.shape[0], lang.ONE)):
             problem.add_squares([attempt(quadratic_form, context, fact, point)])
     problem.reduce()

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from derivations import kernel
 from derivations import language as lang
 from derivations.kernel import Proof
 from derivations.language import Eq, Expr, Formula, Rel
 from derivations.tactics.context import Context, attempt, sides_of, subterms
+from derivations.tactics.lemmas import by_vanishing
 from derivations.tactics.squares import quadratic_form
 
 
@@ -17,26 +16,13 @@ def trivial_null_space(context: Context, law: Proof, matrix: Expr) -> Proof:
     v = context.fresh(lang.Var("v", matrix.shape[1]), matrix)
     sent = Eq(matrix @ v, 0)
     inner = context.assuming(sent)
+    proof = None
     if matrix.is_square:
-        # The quadratic form is what shows that a definite matrix has no null vector.
-        bare = inner.only(kernel.assume(sent))
-        inner = inner.knowing(bare.need(Eq(v.T @ matrix @ v, 0)))
-    inner = inner.knowing(*_full_rank_instances(inner, v))
-    zero = kernel.deduce(sent, inner.need(Eq(v, 0)))
+        # The quadratic form alone is what shows that a definite matrix has no null vector.
+        form = inner.only(kernel.assume(sent)).need(Eq(v.T @ matrix @ v, 0))
+        proof = by_vanishing(inner.only(*context.facts.values(), form), Eq(v, 0))
+    zero = kernel.deduce(sent, proof or inner.need(Eq(v, 0)))
     return kernel.detach(law, kernel.generalise(v, zero))
-
-
-def _full_rank_instances(context: Context, v: lang.Var) -> Iterator[Proof]:
-    """Mv = 0 → v = 0, for each M that is known to have full column rank."""
-    for formula in context.facts:
-        for node in subterms(formula):
-            for matrix in (node.arg, node.arg.T) if isinstance(node, lang.Rank) else ():
-                law = kernel.axiom("rank", node.arg)
-                full = Eq(lang.Rank(matrix), matrix.shape[1])
-                known = matrix.shape[1] == v.shape[0] and context.knowing(law).prove(full, False)
-                if known:
-                    forwards = sides_of(kernel.conjunct(kernel.axiom("rank", matrix), 0))[0]
-                    yield kernel.instantiate(kernel.detach(forwards, known), v)
 
 
 def by_null_space(context: Context, goal: lang.Invertible) -> Proof:

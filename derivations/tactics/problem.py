@@ -18,6 +18,7 @@ from derivations.tactics.scalars import (
     atoms_in,
     conclude,
     gaps,
+    indices_in,
     is_comparison,
     relevant,
     usable_facts,
@@ -70,7 +71,15 @@ class Problem:
         ]
         found += sorted((v for v in about.free if type(v) is Var), key=hash)
         found += (part.arg for part in subterms(about) if isinstance(part, lang.Transpose))
+        found += self.unit_vectors()
         return [point for point in dict.fromkeys(found) if point.shape == shape][:MOST_POINTS]
+
+    def indices(self) -> set[lang.Index]:
+        return indices_in(self.original, *self.context.facts)
+
+    def unit_vectors(self) -> list[Expr]:
+        whole = (i for i in sorted(self.indices(), key=hash) if isinstance(i.high, lang.Size))
+        return [lang.Unit(i, i.high) for i in whole if i.low == lang.ONE]
 
     def _equivalence(self, formula: Formula) -> Proof | None:
         if formula not in self._reduced:

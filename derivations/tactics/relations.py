@@ -18,6 +18,7 @@ from derivations.tactics.context import (
     attempt,
     generalise_all,
     over_indices,
+    sides_of,
     subterms,
 )
 from derivations.tactics.networks import network
@@ -80,6 +81,12 @@ class Equations(Span):
 
     def add_known_inverses(self) -> None:
         """Also the inverses that exist although no term mentions them."""
+        for formula, fact in self.context.of_kind(Rel):
+            sides = formula.lhs.args if isinstance(formula.lhs, lang.Mul) else ()
+            if formula.op == "=" and isinstance(formula.rhs, lang.Identity) and len(sides) == 2:
+                if all(side.shape == formula.rhs.shape for side in sides):
+                    turned = Eq(lang.Mul(sides[1], sides[0]), formula.rhs)
+                    self.add_equation(turned, partial(_other_way_round, self.context, fact))
         for whole in (*self.nodes, *self.context.facts):
             for node in subterms(whole):
                 matrix = node.lhs if isinstance(node, Rel) and node.op == "succ" else inverted(node)
@@ -89,7 +96,7 @@ class Equations(Span):
 
     def _add_laws_of(self, term: Monomial) -> None:
         for factor, _ in network(term).letters:
-            if factor.kind in ("inverse", "group", "expect") and factor not in self._seen:
+            if factor.kind in ("inverse", "group", "expect", "step") and factor not in self._seen:
                 self._seen.add(factor)
                 attempt(self._add_law, factor)
 
@@ -99,8 +106,23 @@ class Equations(Span):
         elif factor.kind == "expect":
             for law in moments.laws_for(self.context, self.reify, factor, self._seen):
                 self.add_equation(law.conclusion, partial(lambda proof: proof, law))
+        elif factor.kind == "step":
+            self._add_trichotomy(factor)
         elif factor.names:
             self._add_quotient(factor)
+
+    def _add_trichotomy(self, bracket: Atom) -> None:
+        """i ≥ j or j ≥ i, and both only if i = j."""
+        ranges = tuple(name.indices for name in sorted(bracket.names))
+        if len(ranges) == 2 and ranges[0] == ranges[1] and ranges not in self._seen:
+            self._seen.add(ranges)
+            i, j = (index_of(min(bracket.names)).renamed(label) for label in ("#q0", "#q1"))
+            one, other = (lang.Cases((1, a >= b), (0, lang.TRUE)) for a, b in ((i, j), (j, i)))
+            law = Eq(one + other, 1 + lang.Delta(i, j))
+            self.add_equation(
+                lang.for_all((i, j), law),
+                lambda: generalise_all((i, j), self.context.arithmetic(law)),
+            )
 
     def _add_quotient(self, group: Atom) -> None:
         """P·(1/P) = 1 at every index. The normal form knows this only outside sums."""
@@ -115,6 +137,32 @@ class Equations(Span):
                 lang.for_all(indices, law),
                 lambda: generalise_all(indices, self.context.algebra(law)),
             )
+
+
+def _other_way_round(context: Context, fact: Proof) -> Proof:
+    """Square matrices with AB = I have BA = I, since B is then invertible."""
+    (first, second), identity = fact.conclusion.args[1].args, fact.conclusion.args[2]
+
+    def by_way_of(start: Expr, middle: Expr, end: Expr, before: Proof, after: Proof) -> Proof:
+        wide, hole = (
+            context.assuming(*before.hypotheses, *after.hypotheses),
+            lang.Var("#hole", *end.shape),
+        )
+        links = (
+            wide.only(also=[before]).need(Eq(start, middle), False),
+            wide.only(also=[after]).need(Eq(middle, end), False),
+        )
+        return kernel.rewrite(Eq(start, hole), hole, links[1], links[0])
+
+    v = context.fresh(lang.Var("v", identity.shape[0]), first, second)
+    sent = Eq(second @ v, 0)
+    zero = by_way_of(v, first @ second @ v, sent.rhs, fact, kernel.assume(sent))
+    trivial = kernel.generalise(v, kernel.deduce(sent, zero))
+    invertible = kernel.detach(sides_of(kernel.axiom("null-space", second))[1], trivial)
+    through = second @ first @ second @ second.inv
+    return by_way_of(
+        lang.Mul(second, first), through, identity, invertible, kernel.conjoin(fact, invertible)
+    )
 
 
 def _has_moment(node: lang.Node) -> bool:

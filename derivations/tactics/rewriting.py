@@ -127,12 +127,17 @@ def by_rewriting(context: Context, goal: Formula) -> Proof | None:
     return None
 
 
+def _is_beyond_arithmetic(part: lang.Node) -> bool:
+    if isinstance(part, lang.Func):
+        return part.name not in ("abs", "sign", "sqrt")
+    return isinstance(part, lang.Fold | lang.Norm | lang.Transpose)
+
+
 def by_unbending(context: Context, goal: Formula) -> Proof | None:
-    """Split on the sign of a kink that lies inside another function, and remove it in each case."""
-    outer = (
-        p for p in subterms(goal) if isinstance(p, lang.Func) and p.name not in ("abs", "sign")
-    )
-    for kink in (part for function in outer for part in subterms(function.arg)):
+    """Split on the sign of a kink, and remove it in each case, where z3 cannot see all there is."""
+    if not any(map(_is_beyond_arithmetic, subterms(goal))):
+        return None
+    for kink in subterms(goal):
         if isinstance(kink, lang.Func) and kink.name == "abs" and kink.is_scalar:
             cases = (kink.arg >= 0, kink.arg), (kink.arg < 0, -kink.arg)
         elif isinstance(kink, lang.Max | lang.Min) and kink.is_scalar and len(kink.args) == 2:

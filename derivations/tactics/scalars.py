@@ -106,7 +106,7 @@ def usable_facts(context: Context, goal: Formula) -> list[Proof]:
         for formula, fact in context.facts.items()
         if not isinstance(formula, lang.And | lang.ForAll | lang.Iff | lang.Invertible)
     ]
-    wanted = indices_in(goal) if goal != lang.FALSE else indices_in(*context.facts)
+    wanted = indices_in(goal, *context.facts)
     return [*facts, *instances(context, wanted)]
 
 

@@ -15,6 +15,7 @@ from derivations.tactics import (
     optima,
     rewriting,
     scalars,
+    sides,
     spectra,
     sums,
 )
@@ -89,6 +90,7 @@ def _tactics(goal: Formula, thorough: bool) -> tuple[list[Tactic], list[Tactic]]
     if not goal.lhs.is_scalar:
         return [arithmetic], [logic.by_contradiction]
     costly: list[Tactic] = [lemmas.by_lemmas, matrices.by_invertibility, spectra.by_largest]
+    costly += [sides.by_squaring]
     costly += [sums.by_terms] if goal.op != "!=" else []
     costly += [rewriting.by_substitution, rewriting.by_unbending, rewriting.by_rewriting]
     costly += [spectra.by_spectrum]
@@ -104,9 +106,11 @@ def _optimum_tactics(goal: lang.Optimum, introduce: Tactic) -> list[Tactic]:
 
 def _equation_tactics(goal: Rel) -> tuple[list[Tactic], list[Tactic]]:
     quick: list[Tactic] = [equations.by_normal_form, equations.by_reduction, scalars.by_arithmetic]
-    costly: list[Tactic] = [rewriting.by_substitution, equations.by_wider_reduction]
+    costly: list[Tactic] = [rewriting.by_substitution, sides.by_inverse, sides.by_blocks]
+    costly += [equations.by_wider_reduction]
     if goal.lhs.is_scalar:
-        costly += [lemmas.by_lemmas, sums.by_terms, rewriting.by_rewriting, lemmas.by_vanishing]
+        costly += [sides.by_logarithms, lemmas.by_lemmas, sides.by_squaring]
+        costly += [sums.by_terms, rewriting.by_rewriting, lemmas.by_vanishing]
         costly += [
             rewriting.by_unbending,
             matrices.by_null_vector,
@@ -114,9 +118,8 @@ def _equation_tactics(goal: Rel) -> tuple[list[Tactic], list[Tactic]]:
             spectra.by_largest,
         ]
     else:
+        costly += [lemmas.by_norm, lemmas.by_vanishing, sides.by_full_rank]
         costly += [
-            lemmas.by_norm,
-            lemmas.by_vanishing,
             equations.by_entries,
             rewriting.by_rewriting,
         ]

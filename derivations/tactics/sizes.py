@@ -18,20 +18,30 @@ def with_plain_sizes(goal: Formula, assumptions: Sequence[Formula], search: Sear
     whole = lang.Items(goal, *assumptions)
     sizes = {size for v in whole.free if isinstance(v, lang.Var) for size in v.shape}
     special = sorted((s for s in sizes if s != lang.ONE and not isinstance(s, lang.Size)), key=hash)
-    general = {size: lang.Size(f"#n{k}") for k, size in enumerate(special)}
-    plain = attempt(_resized, whole, general) if general else None
-    proof = search(plain[0], plain[1:]) if plain else None
-    if proof:
-        proof = attempt(kernel.specialise, proof, {new: old for old, new in general.items()})
-    return proof or search(goal, assumptions)
+    plain = {size: lang.Size(f"#n{k}") for k, size in enumerate(special)}
+    ordered = _in_block_order(whole)
+    for general in (plain, ordered):
+        renamed = attempt(_resized, whole, general) if general else None
+        if renamed and (proof := search(renamed[0], renamed[1:])):
+            back = {new: old for old, new in general.items()}
+            if proof := attempt(kernel.specialise, proof, back):
+                return proof
+    return None if ordered else search(goal, assumptions)
 
 
-_SIZED = lang.Var | lang.Index | lang.Zero | lang.Ones | lang.Identity
+def _in_block_order(whole: lang.Node) -> dict[lang.Expr, lang.Size]:
+    """The kernel cuts an axis such as n + k in alphabetical order, so name the sizes to suit."""
+    blocks = (part for part in whole.walk() if isinstance(part, lang.Block))
+    runs = (size for b in blocks for row in b.args for block in row for size in block.shape)
+    order = list(dict.fromkeys(size for size in runs if isinstance(size, lang.Size)))
+    if order == sorted(order, key=lambda size: size.name):
+        return {}
+    return {size: lang.Size(f"#n{k}") for k, size in enumerate(order)}
 
 
 def _resized(node: Any, general: dict[lang.Expr, lang.Size]) -> Any:
     if not isinstance(node, lang.Node) or not node.children:
-        return node
-    if isinstance(node, _SIZED):
+        return general.get(node, node) if isinstance(node, lang.Size) else node
+    if isinstance(node, lang.Var | lang.Index | lang.Zero | lang.Ones | lang.Identity):
         return type(node)(*(general.get(arg) or _resized(arg, general) for arg in node.args))
     return type(node)(*(_resized(arg, general) for arg in node.args))

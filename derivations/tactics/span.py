@@ -96,9 +96,9 @@ def _heft(factor: Atom) -> int:
     return 10 if factor.names or factor.kind != "entry" else 1
 
 
-def heft(term: Monomial) -> Rational:
+def heft(term: Monomial) -> int:
     """Reduction replaces heavy terms by lighter ones. Scalars count for little."""
-    return sum(_heft(factor) * abs(exponent) for factor, exponent in term)
+    return int(sum(_heft(factor) * abs(exponent) for factor, exponent in term))
 
 
 def _exponentials(term: Monomial) -> Rational:
@@ -182,7 +182,7 @@ class Span:
             return []
         if limit is not None and max(map(_exponentials, value)) > max(_exponentials(limit), 1):
             return []
-        self.context.spend(1)
+        self.context.spend(1 + sum(heft(term) for term in value) // 100)
         self._distinct.add(key)
         rest, used = self._eliminate(value)
         if rest:

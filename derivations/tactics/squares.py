@@ -73,6 +73,11 @@ def definite_forms(context: Context) -> list[tuple[Expr, Proof]]:
     ]
 
 
+def semidefinite(context: Context, matrix: Expr) -> Proof | None:
+    claim = lang.Succeq(matrix, 0)
+    return context.lookup(claim) or (context.prove(claim) if context.plausible(claim) else None)
+
+
 def _gap(order: Rel) -> Expr:
     return order.meaning().args[0].rhs  # type: ignore[union-attr]
 
@@ -188,7 +193,7 @@ def _sandwich(context: Context, reify: Reifier, total: Atom) -> Square | None:
     """uᵀAu or tr(UᵀAU), where the middle factor is semidefinite."""
     [term] = total.args[0]
     for middle, _ in term:
-        ends = tuple(form[0][0] for form in middle.indices)
+        ends = tuple(form[0][0] for form in middle.indices if len(form) == 1)
         if "symmetric" not in (middle.kind, middle.label) or len({*ends} & {*total.bound}) != 2:
             continue
         halves = multiply({term: 1}, {((middle, -1),): 1})
@@ -211,7 +216,7 @@ def _form_of(
     )
     fact = context.lookup(lang.Succ(matrix, 0)) or context.lookup(lang.Succeq(matrix, 0))
     if fact is None and middle.kind == "inverse":
-        fact = context.prove(lang.Succeq(matrix, 0))
+        fact = semidefinite(context, matrix)
     if fact is None:
         return None
     return summed_square(context, quadratic_form(context, fact, vector), columns)

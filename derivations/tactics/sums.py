@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import count, product
+from itertools import count, islice, product
 
 from derivations import kernel
 from derivations import language as lang
 from derivations.kernel import Proof
-from derivations.kernel.atoms import Atom, Linear, Poly, at
+from derivations.kernel.atoms import Atom, Linear, Monomial, Poly, at
 from derivations.kernel.indices import rename, value_of
 from derivations.kernel.polynomials import combination, multiply, power
 from derivations.kernel.sums import sum_over
@@ -17,6 +17,8 @@ from derivations.tactics.context import Context, attempt, over_indices
 from derivations.tactics.equations import reduced
 from derivations.tactics.reify import Reifier, index_of, integer_of, name_of
 from derivations.tactics.relations import Equations
+
+MOST_OPENINGS = 9
 
 
 def excess(relation: Rel) -> Expr:
@@ -82,10 +84,13 @@ def general_terms(context: Context, poly: Poly, *beside: lang.Node) -> Iterator[
     label = next(f"#t{k}" for k in count() if f"#t{k}" not in taken)
     for size in sorted({name.indices[1] for factor in sums for name in factor.bound}):
         index = Index(label, integer_of(size))
-        yield combination((_open(t, size, name_of(index)), c) for t, c in poly.items()), index
+        options = [_openings(term, size, name_of(index)) for term in poly]
+        for choice in islice(product(*options), MOST_OPENINGS):
+            yield combination(zip(choice, poly.values(), strict=True)), index
 
 
-def _open(term: tuple, size: Linear, root: Atom) -> Poly:
+def _openings(term: Monomial, size: Linear, root: Atom) -> list[Poly]:
+    """The ways to write a term as a sum over `root`, likeliest first."""
     options = [
         (_prominence(name, factor), name, factor)
         for factor, exponent in term
@@ -93,11 +98,12 @@ def _open(term: tuple, size: Linear, root: Atom) -> Poly:
         for name in factor.bound
         if name.indices[1] == size
     ]
-    if not options:
-        return multiply({term: 1}, power(value_of(size), -1))
-    _, name, factor = max(options)
-    body = sum_over(factor.args[0], *(other for other in factor.bound if other != name))
-    return multiply({term: 1}, {((factor, -1),): 1}, rename(body, {name: at(root)}))
+    found: list[Poly] = []
+    for _, name, factor in sorted(options, reverse=True):
+        body = sum_over(factor.args[0], *(other for other in factor.bound if other != name))
+        opened = multiply({term: 1}, {((factor, -1),): 1}, rename(body, {name: at(root)}))
+        found += [opened] if opened not in found else []
+    return found or [multiply({term: 1}, power(value_of(size), -1))]
 
 
 def _prominence(name: Atom, total: Atom) -> tuple[bool, int]:
@@ -119,9 +125,7 @@ def by_terms(context: Context, goal: Rel) -> Proof | None:
     for slack, facts in _slacks(context, goal):
         for poly, index in general_terms(context, context.poly(gap - slack), goal):
             claim = Rel({"<": ">", "<=": ">="}.get(goal.op, goal.op), reify(poly), 0)
-            if proof := context.prove(claim, False) or (
-                context.plausible(claim) and context.prove(claim)
-            ):
+            if context.plausible(claim) and (proof := context.prove(claim)):
                 law = kernel.generalise(index, proof)
                 if goal.op == "=":
                     row, column = Index("#row", 1), Index("#column", 1)

@@ -1,0 +1,129 @@
+"""Doing the same thing to both sides of a relation."""
+
+from __future__ import annotations
+
+from itertools import product
+
+from derivations import kernel
+from derivations import language as lang
+from derivations.kernel import Proof
+from derivations.language import Block, Eq, Expr, Identity, Rel, Var
+from derivations.tactics.context import Context, sides_of, subterms
+from derivations.tactics.equations import by_wider_reduction
+from derivations.tactics.rewriting import reversed_equation, transitively
+
+_A, _B = Var("#a"), Var("#b")
+
+
+def _squared(value: Expr) -> Expr:
+    """The square, written without roots or absolute values where it can be."""
+    if isinstance(value, lang.Func) and value.name in ("sqrt", "abs"):
+        return value.arg if value.name == "sqrt" else value.arg**2
+    if isinstance(value, lang.Mul | lang.Div) and all(arg.is_scalar for arg in value.args):
+        return type(value)(*map(_squared, value.args))
+    return value**2
+
+
+def by_squaring(context: Context, goal: Rel) -> Proof | None:
+    """Compare two lengths by their squares."""
+    factors = [
+        f
+        for side in goal.args[1:]
+        for f in (side.args if isinstance(side, lang.Mul | lang.Div) else [side])
+    ]
+    if not any(
+        _squared(f) != f**2 or (isinstance(f, lang.Norm) and f.kind == "2") for f in factors
+    ):
+        return None
+    if goal.op == "!=" or any(isinstance(side, lang.Add) for side in goal.args[1:]):
+        return None
+    larger = {"<": [goal.rhs], ">": [goal.lhs], "=": [goal.lhs, goal.rhs]}[goal.op[0]]
+    squares = Rel(goal.op, _squared(goal.lhs), _squared(goal.rhs))
+    if squares == goal or not context.plausible(squares):
+        return None
+    facts = [context.need(side >= 0) for side in larger]
+    facts += [context.need(Eq(lang.Mul(side, side), _squared(side))) for side in goal.args[1:]]
+    facts.append(context.need(squares))
+    a2, b2 = Var("#a2"), Var("#b2")
+    signs = {"<": [_B], ">": [_A], "=": [_A, _B]}[goal.op[0]]
+    premise = lang.And(
+        *(s >= 0 for s in signs), Eq(_A * _A, a2), Eq(_B * _B, b2), Rel(goal.op, a2, b2)
+    )
+    law = kernel.arithmetic(lang.Implies(premise, Rel(goal.op, _A, _B)))
+    values = {_A: goal.lhs, _B: goal.rhs, a2: squares.lhs, b2: squares.rhs}
+    return kernel.detach(kernel.specialise(law, values), kernel.conjoin(*facts))
+
+
+def by_logarithms(context: Context, goal: Rel) -> Proof | None:
+    """Two positive products are equal if their logarithms are."""
+    if not any(isinstance(part, lang.Product) for part in subterms(goal)):
+        return None
+    if any(isinstance(side, lang.Func) and side.name == "log" for side in goal.args[1:]):
+        return None
+    signs = [context.need(side > 0) for side in goal.args[1:]]
+    logs = context.need(Eq(lang.log(goal.lhs), lang.log(goal.rhs)), thorough=False)
+    hole = Var("#log")
+    template = Eq(lang.exp(logs.conclusion.args[1]), lang.exp(hole))
+    same = context.algebra(lang.substitute(template, {hole: logs.conclusion.args[1]}))
+    equal = kernel.rewrite(template, hole, logs, same)
+    premise = lang.And(_A > 0, _B > 0, Eq(lang.exp(lang.log(_A)), lang.exp(lang.log(_B))))
+    law = kernel.arithmetic(lang.Implies(premise, Eq(_A, _B)))
+    law = context.close(kernel.specialise(law, {_A: goal.lhs, _B: goal.rhs}))
+    return kernel.detach(law, kernel.conjoin(*signs, equal))
+
+
+def by_inverse(context: Context, goal: Rel) -> Proof | None:
+    """P⁻¹ = R because PR = I."""
+    for inverse, other in ((goal.lhs, goal.rhs), (goal.rhs, goal.lhs)):
+        if isinstance(inverse, lang.Pow) and inverse == inverse.base.inv and not inverse.is_scalar:
+            size = inverse.shape[0]
+            p, r = (Var(name, lang.Size("#n"), lang.Size("#n")) for name in ("#P", "#R"))
+            bare = Context(context.effort).assuming(
+                lang.Invertible(p), Eq(p @ r, Identity(p.shape[0]))
+            )
+            law = by_wider_reduction(bare, Eq(p.inv, r))
+            assert law is not None
+            law = kernel.specialise(law, {p.shape[0]: size, p: inverse.base, r: other})
+            proof = context.close(law)
+            return proof if inverse is goal.lhs else reversed_equation(context, proof)
+    return None
+
+
+def by_full_rank(context: Context, goal: Rel) -> Proof | None:
+    """u = v because Mu = Mv, where M has independent columns."""
+    ranked = [
+        part.arg for fact in context.facts for part in subterms(fact) if isinstance(part, lang.Rank)
+    ]
+    gap = goal.lhs - goal.rhs
+    for matrix in (each for m in dict.fromkeys(ranked) for each in (m, m.T)):
+        fresh_goal = not (isinstance(goal.lhs, lang.Mul) and goal.lhs.args[0] == matrix)
+        if gap.shape == (matrix.shape[1], lang.ONE) and fresh_goal:
+            law = kernel.axiom("rank", matrix)
+            if full := context.knowing(law).prove(Eq(lang.Rank(matrix), matrix.shape[1]), False):
+                trivial = kernel.detach(sides_of(kernel.conjunct(law, 0))[0], full)
+                return context.arithmetic(goal, [context.apply(kernel.instantiate(trivial, gap))])
+    return None
+
+
+def _selectors(size: Expr) -> list[Expr]:
+    """The matrices whose columns pick out each run of an axis such as n + k."""
+    runs = list(size.args) if isinstance(size, lang.Add) else [size]
+    return [
+        Block(*([Identity(n) if k == chosen else lang.zero((n, run))] for k, n in enumerate(runs)))
+        for chosen, run in enumerate(runs)
+    ]
+
+
+def by_blocks(context: Context, goal: Rel) -> Proof | None:
+    """Compare two block matrices block by block."""
+    if not any(isinstance(size, lang.Add) for size in goal.lhs.shape):
+        return None
+    rows, columns = map(_selectors, goal.lhs.shape)
+    left, right = ([[e.T @ side @ f for f in columns] for e in rows] for side in goal.args[1:])
+    proof = context.algebra(Eq(goal.lhs, Block(*left)))
+    for k, n in product(range(len(rows)), range(len(columns))):
+        equal = context.need(Eq(left[k][n], right[k][n]))
+        left[k][n] = hole = Var("#block", *left[k][n].shape)
+        proof = kernel.rewrite(Eq(goal.lhs, Block(*left)), hole, equal, proof)
+        left[k][n] = right[k][n]
+    return transitively([proof, context.algebra(Eq(Block(*right), goal.rhs))])
