@@ -14,7 +14,7 @@ from derivations.language import Formula
 from derivations.language.latex import to_latex
 from derivations.tactics import STEPS, new_context, search
 from derivations.tactics.sizes import with_plain_sizes
-from derivations.verdict import Result, Verdict
+from derivations.verdict import Deferred, Repair, Result, Verdict
 
 
 def prove(claim: str | Formula, given: Sequence[str | Formula] = ()) -> Result:
@@ -64,14 +64,16 @@ def decide(claim: Formula, given: Sequence[Formula] = (), *, repair: bool = Fals
         finding = examine(claim, given, Effort.THOROUGH)
     result = judge(claim, given, proof, finding)
     if repair and result.counterexample:
-        from derivations.repair import find_repairs
-
-        return replace(
-            result, repairs=find_repairs(claim, given, _decide_briefly, result.counterexample)
-        )
+        return replace(result, repairs=Deferred(partial(_repairs, claim, given, result)))
     if repair and result.proof and type(claim) in _UNIQUE:
         return replace(result, notes=(_uniqueness(claim, given),))
     return result
+
+
+def _repairs(claim: Formula, given: Sequence[Formula], refuted: Result) -> Sequence[Repair]:
+    from derivations.repair import find_repairs
+
+    return find_repairs(claim, given, _decide_briefly, refuted.counterexample)
 
 
 def _decide_briefly(claim: Formula, given: Sequence[Formula]) -> Result:

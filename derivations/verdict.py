@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from derivations.evaluate import Counterexample
     from derivations.kernel import Proof
     from derivations.language import Formula
+
+
+T = TypeVar("T")
 
 
 class Verdict(StrEnum):
@@ -28,6 +33,35 @@ class Repair:
     description: str
     claim: Formula
     assumption: Formula | None = None
+
+
+class Deferred(Sequence[T]):
+    """Items that are worked out when they are first looked at."""
+
+    def __init__(self, find: Callable[[], Iterable[T]]) -> None:
+        self._find = find
+
+    @cached_property
+    def _items(self) -> tuple[T, ...]:
+        return tuple(self._find())
+
+    def __getitem__(self, position: Any) -> Any:
+        return self._items[position]
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self._items == tuple(other)
+
+    def __hash__(self) -> int:
+        return hash(self._items)
+
+    def __repr__(self) -> str:
+        return repr(self._items)
+
+    def __reduce__(self) -> tuple[type, tuple[tuple[T, ...]]]:
+        return tuple, (self._items,)
 
 
 @dataclass(frozen=True)
@@ -49,7 +83,8 @@ class Result:
     #: How many instances satisfied the givens and the claim.
     instances: int = 0
     counterexample: Counterexample | None = None
-    repairs: tuple[Repair, ...] = ()
+    #: Searched for on first use, since a caller may want only the verdict.
+    repairs: Sequence[Repair] = ()
     #: Of an unread claim: the text, and the start and end of the place in it.
     place: tuple[str, int, int] | None = None
     proof: Proof | None = field(default=None, repr=False, compare=False)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from derivations import calculus, kernel
@@ -221,6 +221,12 @@ class Derivation:
         """A step that is also part of what the result states."""
         if self.level is not self._outermost:
             raise ValueError("conclude outside any supposition")
+        steps = self.level.steps
+        if steps and steps[-1].statement == statement and steps[-1].rule == Rule.DISCHARGE:
+            # The block has just said it, so do not say it twice.
+            steps[-1] = replace(steps[-1], why=f"{steps[-1].why} {why}")
+            self.conclusions.append(statement)
+            return statement
         self.conclusions.append(self._deduce(statement, why, using, Rule.CONCLUDE, None, opaque))
         return statement
 

@@ -113,7 +113,8 @@ class Context:
     def prove(self, goal: Formula, thorough: bool = True) -> Proof | None:
         if found := self.lookup(goal):
             return found
-        attempt = goal, len(self.assumptions)
+        # Proving invertibility assumes a null vector, which is no reason to start over.
+        attempt = goal, 0 if isinstance(goal, lang.Invertible) else len(self.assumptions)
         if (goal, thorough) in self.failed or attempt in self.effort.open_goals:
             return None
         self.spend(1 + len(self.effort.open_goals) // 4)
@@ -134,7 +135,7 @@ class Context:
             return False
         self.spend(5)
         finding = examine(
-            goal, sorted(self.assumptions, key=hash), Trials.QUICK, shrink=False, steps=20_000
+            goal, sorted(self.assumptions, key=hash), Trials.QUICK, shrink=False, steps=100_000
         )
         return finding.counterexample is None
 

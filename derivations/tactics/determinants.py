@@ -17,6 +17,8 @@ _GENERAL = lang.Var("#A", _SIZE, _SIZE)
 
 
 def add_determinant_laws(problem: Problem) -> None:
+    if problem.goal == lang.FALSE:
+        return
     parts = (part for formula in problem.formulas() for part in subterms(formula))
     pending = [part.arg for part in parts if isinstance(part, Det | lang.Invertible)]
     seen: set[Expr] = set()

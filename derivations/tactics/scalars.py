@@ -11,8 +11,9 @@ from derivations.kernel import Proof
 from derivations.kernel.atoms import Atom, Poly, frozen
 from derivations.kernel.polynomials import primitive
 from derivations.language import Expr, Formula, Rel
+from derivations.language.conditions import evidently_at_most
 from derivations.language.formulas import SEMIDEFINITE_ORDERS
-from derivations.tactics.context import Context, attempt, over_indices
+from derivations.tactics.context import Context, attempt, over_indices, subterms
 
 _CONNECTIVES = lang.And | lang.Or | lang.Not | lang.Implies | lang.Iff
 MOST_INSTANCES = 9
@@ -71,9 +72,9 @@ def unknowns(context: Context, formula: Formula) -> frozenset[object]:
     return context.cache[key]
 
 
-def instances(context: Context, indices: Iterable[lang.Index]) -> Iterator[Proof]:
-    """Facts about every index or every entry, at these indices."""
-    indices = sorted(indices, key=lambda index: index.name)
+def instances(context: Context, places: Iterable[Expr]) -> Iterator[Proof]:
+    """Facts about every index or every entry, at these places."""
+    indices = sorted(places, key=hash)
     for formula, fact in context.facts.items() if indices else ():
         bound, body = over_indices(formula)
         if isinstance(body, Rel) and body.op == "=" and not bound and not body.lhs.is_scalar:
@@ -87,7 +88,9 @@ def instances(context: Context, indices: Iterable[lang.Index]) -> Iterator[Proof
         options = [
             [b.low]
             if b.low == b.high
-            else [i for i in indices if (i.low, i.high) == (b.low, b.high)]
+            else [
+                i for i in indices if evidently_at_most(b.low, i) and evidently_at_most(i, b.high)
+            ]
             for b in bound
         ]
         for values in islice(product(*options), MOST_INSTANCES) if bound else ():
@@ -106,7 +109,11 @@ def usable_facts(context: Context, goal: Formula) -> list[Proof]:
         for formula, fact in context.facts.items()
         if not isinstance(formula, lang.And | lang.ForAll | lang.Iff | lang.Invertible)
     ]
-    wanted = indices_in(goal, *context.facts)
+    wanted: set[Expr] = {*indices_in(goal, *context.facts)}
+    for part in subterms(goal):
+        if isinstance(part, lang.Entry):
+            pairs = zip(part.args[1:], part.arg.shape, strict=True)
+            wanted.update(place for place, size in pairs if size != lang.ONE)
     return [*facts, *instances(context, wanted)]
 
 

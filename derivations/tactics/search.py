@@ -45,7 +45,7 @@ def within_budget(context: Context, derive: Callable[[], Proof | None]) -> Proof
     context.effort.steps = context.effort.allowance
     try:
         return attempt(derive)
-    except OutOfBudget:
+    except (OutOfBudget, RecursionError):
         return None
 
 
