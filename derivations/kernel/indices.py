@@ -137,10 +137,13 @@ def _rename_power(factor: Atom, exponent: int, changes: tuple[tuple[Atom, Linear
     places = dict(changes)
     if factor.kind == "name":
         return power(value_of(places[factor]), exponent)
+    indices = tuple(moved(form, places) for form in factor.indices)
+    if factor.kind == "inverse" and factor.guarded.isdisjoint(places):
+        ends = tuple(sorted(indices)) if factor.label == "symmetric" else indices
+        return {((atom("inverse", factor.label, ends, factor.args, factor.bound), exponent),): 1}
     incoming = frozenset().union(*map(names_in, places.values()))
     bound, args = opened(factor, incoming) if factor.bound else ((), factor.args)
     inner = {old: new for old, new in changes if old not in bound}
-    indices = tuple(moved(form, places) for form in factor.indices)
     return rebuild(factor, exponent, indices, tuple(rename(arg, inner) for arg in args), bound)
 
 
