@@ -26,7 +26,7 @@ from derivations.language import (
     substitute,
 )
 from derivations.latex import declaring, formulas
-from derivations.latex.errors import Ambiguous, Misfit, Unread
+from derivations.latex.errors import Ambiguous, Misfit, UnknownSign, Unread
 from derivations.latex.reader import Reader
 from derivations.latex.scope import Scope
 from derivations.latex.search import Attempt, NoReading, Search
@@ -54,7 +54,11 @@ class Reading:
 def read_claim(claim: str, given: Sequence[str] = ()) -> Reading:
     """Raises `Unread`, `Ambiguous`, or `ShapeError` if the declared shapes cannot agree."""
     parse(claim)
-    return read_in(Scope.from_given(given), claim)
+    try:
+        return read_in(Scope.from_given(given), claim)
+    except UnknownSign:
+        # x² = 9 does not define x, so it is an assumption like any other.
+        return read_in(declaring.scope_from(given, define_squares=False), claim)
 
 
 def read_in(scope: Scope, claim: str) -> Reading:

@@ -186,7 +186,7 @@ def _is_entry(scope: Scope, left: Tree) -> bool:
     )
 
 
-def _define(scope: Scope, tree: Tree) -> list[Tree]:
+def _define(scope: Scope, tree: Tree, define_squares: bool = True) -> list[Tree]:
     """Records a definition, and returns what is left of the statement to assume."""
     inner = (
         tree[1]
@@ -200,6 +200,8 @@ def _define(scope: Scope, tree: Tree) -> list[Tree]:
         return [tree]
     rule = rule_in(scope, inner[0], inner[2])
     if rule is None or rule.name in scope.rules or rule.name in scope.ranges:
+        return [tree]
+    if rule.name.upper == "2" and not define_squares:
         return [tree]
     if inner is not tree and tree.kind == "forall" and not rule.indices and rule.parameters is None:
         return [tree]
@@ -218,7 +220,7 @@ def _define(scope: Scope, tree: Tree) -> list[Tree]:
     return [Tree("chain", inner.parts[2:])] * (len(inner.parts) > 3)
 
 
-def scope_from(given: Sequence[str]) -> Scope:
+def scope_from(given: Sequence[str], define_squares: bool = True) -> Scope:
     if isinstance(given, str):
         given = [given]
     if len(given) > MOST_GIVENS:
@@ -230,7 +232,7 @@ def scope_from(given: Sequence[str]) -> Scope:
     others = [tree for tree in statements if not declare(scope, tree)]
     for tree in others:
         _bound_index(scope, tree)
-    scope.assumptions = [left for tree in others for left in _define(scope, tree)]
+    scope.assumptions = [left for tree in others for left in _define(scope, tree, define_squares)]
     return scope
 
 

@@ -28,7 +28,7 @@ from derivations.language import (
     sqrt,
 )
 from derivations.latex import guessing
-from derivations.latex.errors import DEEPEST, Ambiguous, Misfit, Unread
+from derivations.latex.errors import DEEPEST, Ambiguous, Misfit, UnknownSign, Unread
 from derivations.latex.reader import Reader
 from derivations.latex.scope import Fact, Rule
 from derivations.latex.syntax import Name, Tree, symbol
@@ -178,6 +178,8 @@ def value(reader: Reader, name: Name, place: Tree | None = None) -> Expr:
     if name in scope.shapes and not _is_stale(reader, name):
         return guessing.variable(reader, name, shape_of(reader, scope.shapes[name]))
     if (squared := name._replace(upper="2")) in scope.rules and not name.upper:
+        if not reader.lenient:
+            raise UnknownSign(f"{squared.latex} is given, but not the sign of {name.latex}")
         return sqrt(value(reader, squared))
     if is_size(reader, name):
         return reader.sizes.of(Size(name.latex))
