@@ -11,7 +11,8 @@ from derivations.calculus.rules import Differentiator
 from derivations.calculus.terms import (
     map_children,
 )
-from derivations.calculus.transposes import Symmetric
+from derivations.calculus.tidying import tidy
+from derivations.calculus.transposes import Symmetric, use_symmetry
 from derivations.language import (
     Derivative,
     Entry,
@@ -28,7 +29,10 @@ def differentiate(expr: Any, variable: Any, symmetric: Symmetric = ()) -> Expr:
     """
     wanted = Derivative(expr, variable)
     rules = differentiator(wanted, symmetric)
-    return rename_apart(rules.of(rules.prepared(wanted.body)), wanted.position)
+    found = rules.of(rules.prepared(wanted.body))
+    if wanted.variable in symmetric:
+        found = tidy(use_symmetry(found, symmetric))
+    return rename_apart(found, wanted.position)
 
 
 def work_out(node: Any, symmetric: Symmetric = ()) -> Any:
@@ -41,5 +45,7 @@ def work_out(node: Any, symmetric: Symmetric = ()) -> Any:
 
 
 def differentiator(wanted: Derivative, symmetric: Symmetric) -> Differentiator:
+    # A derivative moves one entry at a time, so its own variable does not stay symmetric.
+    symmetric = [matrix for matrix in symmetric if wanted.variable not in matrix.free]
     kind = Partial if len(wanted.position) or wanted.variable.is_scalar else Gradient
     return kind(wanted, symmetric, lambda node: work_out(node, symmetric))

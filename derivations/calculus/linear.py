@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -31,6 +32,8 @@ from derivations.language import (
     as_formula,
     describe_shape,
 )
+
+Nonzero = Callable[[Expr], bool]
 
 
 class LinearSystem(NamedTuple):
@@ -82,7 +85,10 @@ def solve_linear(equation: Any, variable: Any, symmetric: Symmetric = ()) -> Exp
     return linear_system(equation, variable, symmetric).solution
 
 
-def linear_system(equation: Any, variable: Any, symmetric: Symmetric = ()) -> LinearSystem:
+def linear_system(
+    equation: Any, variable: Any, symmetric: Symmetric = (), nonzero: Nonzero | None = None
+) -> LinearSystem:
+    """`nonzero` says whether a factor that all terms share may be cancelled."""
     equation, unknown = as_formula(equation), as_expr(variable)
     if not isinstance(equation, Rel) or equation.op != "=":
         raise NotLinear(f"{equation} is not an equation")
@@ -104,10 +110,10 @@ def linear_system(equation: Any, variable: Any, symmetric: Symmetric = ()) -> Li
         left = scale
     target = tidy(-at_zero(residual, unknown))
     if left.is_scalar and right != ONE:
-        right, target, factor = cancelled(times(left, right), target)
+        right, target, factor = cancelled(times(left, right), target, nonzero)
         left = ONE
     else:
-        left, target, factor = cancelled(left, target)
+        left, target, factor = cancelled(left, target, nonzero)
     left, right, target = (rename_apart(part, unknown) for part in (left, right, target))
     return LinearSystem(left, unknown, right, target, factor)
 
@@ -150,7 +156,7 @@ def _multiple_of_identity(matrix: Expr) -> Expr | None:
     return None
 
 
-def cancelled(left: Expr, target: Expr) -> tuple[Expr, Expr, Expr]:
+def cancelled(left: Expr, target: Expr, nonzero: Nonzero | None = None) -> tuple[Expr, Expr, Expr]:
     """Both sides times a factor that is not zero, and that factor.
 
     It cancels common numbers and sizes, and clears the first term's sign and denominator.
@@ -159,8 +165,16 @@ def cancelled(left: Expr, target: Expr) -> tuple[Expr, Expr, Expr]:
     terms, first = sides[0] + sides[1], sides[0][0]
     sizes = dict.fromkeys(b for term in terms for b, _ in term.scalars if isinstance(b, Size))
     powers = [(size, min(dict(term.scalars).get(size, 0) for term in terms)) for size in sizes]
-    powers += [(base, n) for base, n in first.scalars if n < 0 and isinstance(base, Var)]
-    factor = Term(content(terms) * (1 if first.coefficient > 0 else -1), tuple(powers)) ** -1
+    for base, power in first.scalars:
+        shared = min(dict(term.scalars).get(base, 0) for term in terms)
+        if power < 0 and isinstance(base, Var):
+            powers.append((base, power))
+        elif shared > 0 and base not in sizes and nonzero and nonzero(base):
+            powers.append((base, shared))
+    number = content(terms) * (1 if first.coefficient > 0 else -1)
+    if first.chain and len(sides[0]) == 1:
+        number = first.coefficient
+    factor = Term(number, tuple(powers)) ** -1
     new_left, new_target = (
         without_leading_minus(tidy(total([factor * term for term in side], old.shape)))
         for side, old in zip(sides, (left, target), strict=True)

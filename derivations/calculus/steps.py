@@ -42,7 +42,7 @@ def differentiation_steps(
         steps.append((split, _linearity_reason(body, rules)))
     rules.holding = True
     held = rules.of(body)
-    worked = work_out(held, symmetric)
+    worked = work_out(held, rules.symmetric)
     if worked != held:
         steps.append((held, _outer_reason(body, rules)))
         steps.append((worked, "Work out the inner derivatives."))

@@ -116,6 +116,9 @@ def _as_before(factor: Term, earlier: Term) -> Term:
 
 def _without_number(factor: Expr) -> Term:
     """2a + 2b as 2(a + b), and -a + b as -(a - b)."""
+    if isinstance(factor, Transpose) and isinstance(factor.arg, Add):
+        inner = _without_number(factor.arg)
+        return replace(inner, chain=(inner.chain[0].T,))
     if not isinstance(factor, Add):
         return term_of(factor)
     terms = terms_of(factor)
@@ -146,6 +149,8 @@ def _contract(left: Expr, right: Expr) -> Expr | None:
         return Row(right, lying.position)
     if left.is_square and right.is_square and (left == right.inv or right == left.inv):
         return Identity(left.shape[0])
+    if isinstance(lying, Ones) and lying.shape[1] == ONE and isinstance(right, Diag):
+        return transposed(right.arg)
     if isinstance(right, Ones) and right.shape[1] == ONE:
         if isinstance(left, Diag):
             return left.arg
@@ -309,7 +314,7 @@ _RULES: dict[type, Any] = {
     Pow: _power,
     Transpose: _transpose,
     Sum: _indexed_sum,
-    Expect: _linear,
+    Expect: lambda node: _linear(node) if node.arg.random else node.arg,
     Diagonal: _linear,
     Table: _linear,
     Diag: _diag,

@@ -40,8 +40,13 @@ class Analysis:
     #: Whether the derivatives are taken only away from corners.
     has_corners: bool = False
 
+    @property
+    def symmetric(self) -> list[Expr]:
+        """A symmetric unknown is left out, since a formula for it may be differentiated again."""
+        return [each for each in self.assumptions.symmetric if not self.problem.varies(each)]
+
     def slope(self, unknown: Var) -> Expr:
-        return calculus.differentiate(self.smooth, unknown, self.assumptions.symmetric)
+        return calculus.differentiate(self.smooth, unknown, self.symmetric)
 
     def form_at(self, values: list[Expr]) -> Expr:
         assert self.form is not None
@@ -181,7 +186,7 @@ def _assume_convexity(analysis: Analysis) -> None:
     condition = dl.for_all(analysis.directions, analysis.form >= 0)
     [unknown, *others] = problem.unknowns
     if not others and unknown.shape[1] == dl.ONE:
-        curvature = calculus.differentiate(analysis.slope(unknown), unknown, assumptions.symmetric)
+        curvature = calculus.differentiate(analysis.slope(unknown), unknown, analysis.symmetric)
         curvature = tidy(problem.oriented(curvature))
         condition = curvature >= 0 if unknown.is_scalar else dl.Succeq(curvature, 0)
     analysis.convex = assumptions.need(condition)

@@ -73,7 +73,7 @@ class Argument:
 
     def _derive(self, wanted: Expr, body: Expr, variable: Expr) -> dl.Rel:
         """`wanted` is the derivative of something that equals `body`."""
-        symmetric = self.analysis.assumptions.symmetric
+        symmetric = self.analysis.symmetric
         steps = calculus.differentiation_steps(body, variable, symmetric)
         if wanted != dl.Derivative(body, variable):
             steps.insert(0, (dl.Derivative(body, variable), "Put in what was found above."))

@@ -59,7 +59,10 @@ class Assumptions:
 
     def define(self, node: dl.Node) -> bool:
         """Need whatever makes `node` defined."""
-        return all(self.need(part) for each in dl.conditions(node) for part in _by_factor(each))
+        return all(
+            self.holds(each) or (all(map(self.need, _by_factor(each))) and self.need(each))
+            for each in dl.conditions(node)
+        )
 
     def nonnegative(
         self, factor: Term, indices: Sequence[Index] = (), strictly: bool = False
@@ -91,11 +94,22 @@ class Assumptions:
 
 
 def _by_factor(condition: Formula) -> list[Formula]:
-    """2σ² ≠ 0 as σ ≠ 0."""
-    if isinstance(condition, dl.Rel) and (condition.op, condition.rhs) == ("!=", dl.ZERO):
-        factors = term_of(condition.lhs).scalars
-        return [dl.Ne(base, 0) for base, _ in factors] or [condition]
+    """Simpler conditions that give this one, such as σ ≠ 0 for 2σ² ≠ 0."""
+    if isinstance(condition, dl.ForAll):
+        return [dl.ForAll(condition.variable, part) for part in _by_factor(condition.body)]
+    if isinstance(condition, dl.Or):
+        return _by_factor(condition.args[0])
+    if isinstance(condition, dl.Rel) and condition.op in ("!=", ">") and condition.rhs == dl.ZERO:
+        term = term_of(condition.lhs)
+        factors = [(base, power) for base, power in term.scalars if base.free]
+        signless = all(power % 2 == 0 or _is_absolute(base) for base, power in factors)
+        if factors and (condition.op == "!=" or (signless and term.coefficient > 0)):
+            return [dl.Ne(base.args[1] if _is_absolute(base) else base, 0) for base, _ in factors]
     return [condition]
+
+
+def _is_absolute(expr: Expr) -> bool:
+    return isinstance(expr, dl.Func) and expr.name == "abs"
 
 
 class Square(NamedTuple):

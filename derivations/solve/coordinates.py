@@ -18,9 +18,11 @@ from derivations.solve.solution import Update
 def parabola(argument: Argument, each: Entries) -> tuple[Expr, Expr, Expr]:
     """a and z of the smooth part along one entry, times a positive factor; and that factor."""
     analysis = argument.analysis
-    smooth, symmetric = argument.problem.oriented(analysis.smooth), analysis.assumptions.symmetric
+    smooth, symmetric = argument.problem.oriented(analysis.smooth), analysis.symmetric
     position = each.indices if len(each.indices) != 1 else each.indices[0]
     a, z, _ = calculus.coordinate_problem(smooth, each.unknown, position, symmetric)
+    if a == dl.ZERO:
+        return a, z, dl.ONE
     scaled = cancelled(a, z)
     return scaled if analysis.assumptions.holds(scaled[2] > 0) else (a, z, dl.ONE)
 
@@ -28,6 +30,8 @@ def parabola(argument: Argument, each: Entries) -> tuple[Expr, Expr, Expr]:
 def coordinate_update(argument: Argument, each: Entries) -> None:
     d, unknown, u = argument.d, each.unknown, argument.names.spare("vuzxq")
     a, z, scale = parabola(argument, each)
+    if a == dl.ZERO:
+        return
     threshold = calculus.tidy(scale * each.weight)
     subscript = "".join(index.name for index in each.indices) or unknown.name
     why = f"How strongly the smooth part pulls {each.value} away from zero."
@@ -55,7 +59,8 @@ def coordinate_update(argument: Argument, each: Entries) -> None:
             return d.step(best, "This is the vertex of the parabola.", ())
         at = {scalar.a: a, scalar.z: rho, lam: threshold}
         known = d.recall(soft_threshold_minimum, "This is the problem in one variable.", at, part=2)
-        return d.step(best, "The two objectives have the same optimum.", known, opaque=new)
+        facts = [known, *argument.known]
+        return d.step(best, "The two objectives have the same optimum.", facts, opaque=new)
 
     if argument.analysis.assumptions.holds(a > 0):
         d.step(a > 0, "The parabola is not flat.", argument.known)
@@ -67,4 +72,4 @@ def coordinate_update(argument: Argument, each: Entries) -> None:
         update = block.statement
     d.conclude(update, f"This is the coordinate update for {each.value}.", update)
     d.keep(f"update {unknown.name}", new)
-    argument.formulas.updates.append(Update(unknown, each.indices, new, a, each.weight))
+    argument.formulas.updates.append(Update(unknown, each.indices, new, rho, a, each.weights))

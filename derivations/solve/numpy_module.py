@@ -8,14 +8,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import derivations.language as dl
-from derivations.calculus import CalculusError, entry, tidy
-from derivations.solve.numpy_printing import Identifiers, NumpyPrinter
+from derivations.calculus import CalculusError, tidy
+from derivations.solve.numpy_printing import Identifiers, NumpyPrinter, with_whole_sums
 from derivations.solve.solution import Formulas, Outcome, Update
 
-_RESERVED = (
-    *("solve", "objective", "gradient", "hessian", "violation"),
-    *("tol", "max_sweeps", "worst", "start", "slope", "sweep"),
-)
+_RESERVED = ("tol", "max_sweeps", "worst", "start", "pull", "curvature")
 
 _HELPERS = {
     "_array": """
@@ -88,7 +85,7 @@ class _Module:
         self.public: list[str] = []
 
     def code(self, node: dl.Node) -> str:
-        return ast.unparse(ast.parse(self.printer(node), mode="eval"))
+        return ast.unparse(ast.parse(self.printer(with_whole_sums(node)), mode="eval"))
 
     def listed(self, *symbols: dl.Expr) -> str:
         return ", ".join(self.names[symbol] for symbol in symbols)
@@ -99,7 +96,7 @@ class _Module:
             functions.append(self.closed_form())
         elif formulas.outcome == Outcome.COORDINATE_UPDATE:
             functions += [self.descent(), *map(self.update, formulas.updates)]
-        part = " of the smooth part" if formulas.updates else ""
+        part = " of the smooth part" if formulas.penalised else ""
         functions.append(self.at_point("objective", "The objective.", [formulas.objective]))
         if formulas.gradient:
             slopes = list(formulas.gradient.values())
@@ -185,21 +182,28 @@ class _Module:
     def update_name(self, update: Update) -> str:
         return f"update_{self.names[update.unknown]}"
 
-    def assignment(self, update: Update) -> tuple[str, str]:
-        """An entry that the smooth part does not curve in is best left at zero."""
-        target = self.names[update.unknown]
-        target += f"[{self.listed(*update.position)}]" if update.position else ""
-        return target, f"{self.code(update.value)} if {self.code(update.curvature > 0)} else 0.0"
+    def target(self, update: Update) -> str:
+        subscript = f"[{self.listed(*update.position)}]" if update.position else ""
+        return self.names[update.unknown] + subscript
+
+    def new_value(self, update: Update, lead: str) -> list[str]:
+        """An entry in which the smooth part is flat is best left at zero."""
+        parts = {"pull": update.pull, "curvature": update.curvature}
+        lines = [f"{name} = {self.code(getattr(x, 'unfolded', x))}" for name, x in parts.items()]
+        self.printer.known = {
+            with_whole_sums(value): name for name, value in parts.items() if value.children
+        }
+        lines.append(f"{lead} {self.code(update.value)} if curvature > 0 else 0.0")
+        self.printer.known = {}
+        return lines
 
     def update(self, update: Update) -> str:
         unknowns = self.formulas.unknowns
-        target, value = self.assignment(update)
         lines = [*self.opening(), *self.as_arrays(unknowns), *self.shape_checks(unknowns)]
-        about = f"The best {target}, with all else fixed. Entries count from 0."
+        lines += self.new_value(update, "return")
+        about = f"The best {self.target(update)}, with all else fixed. Entries count from 0."
         parameters = self.listed(*update.position, *unknowns, *self.data)
-        return self.function(
-            self.update_name(update), parameters, about, [*lines, f"return {value}"]
-        )
+        return self.function(self.update_name(update), parameters, about, lines)
 
     def descent(self) -> str:
         formulas = self.formulas
@@ -207,31 +211,32 @@ class _Module:
         for unknown in formulas.unknowns:
             start = "0.0" if unknown.is_scalar else f"np.zeros({self.shape(unknown)})"
             lines.append(f"{self.names[unknown]} = {start}")
-        gaps, sweep = [], []
+        gaps, sizes, sweep = [], [], []
         for update in formulas.updates:
             slope = formulas.gradient[update.unknown]
-            weight = update.weight
-            if not weight.free.isdisjoint(update.position):
-                weight = dl.Table(entry(weight), *update.position)
-            parts = (tidy(-slope) if formulas.maximise else slope, update.unknown, weight)
+            parts = (tidy(-slope) if formulas.maximise else slope, update.unknown, update.weights)
             gaps.append(f"_off_by({', '.join(map(self.code, parts))})")
+            sizes.append(self.code(dl.Norm(slope, "inf")))
             for depth, index in enumerate(update.position):
                 loop = f"for {self.names[index]} in range({self.code(index.high)}):"
                 sweep.append("    " * depth + loop)
-            sweep.append("    " * len(update.position) + " = ".join(self.assignment(update)))
-        worst = gaps[0] if len(gaps) == 1 else f"np.max([{', '.join(gaps)}])"
+            indent = "    " * len(update.position)
+            sweep += [indent + line for line in self.new_value(update, f"{self.target(update)} =")]
+        worst, start = (
+            codes[0] if len(codes) == 1 else f"np.max([{', '.join(codes)}])"
+            for codes in (gaps, sizes)
+        )
         lines += [
-            "start = None",
-            "for sweep in range(max_sweeps):",
+            f"start = {start}",
+            "for _ in range(max_sweeps):",
             f"    worst = {worst}",
-            "    start = worst if start is None else start",
             "    if worst <= tol * start:",
             f"        return {self.listed(*formulas.unknowns)}",
             *(f"    {line}" for line in sweep),
-            'raise RuntimeError(f"no convergence in {max_sweeps} sweeps: KKT violation {worst:g}")',
+            'raise RuntimeError(f"no convergence in {max_sweeps} sweeps")',
         ]
         about = self.promise() + (
-            " Coordinate descent, until the KKT violation is tol times its value at zero."
+            " Coordinate descent, until the KKT violation is at most tol times the slope at zero."
         )
         parameters = ", ".join([*map(self.listed, self.data), "*, tol=1e-10, max_sweeps=100_000"])
         return self.function("solve", parameters, about, lines)

@@ -15,8 +15,9 @@ from typing import Any
 
 import derivations.language as dl
 from derivations.calculus import CalculusError, tidy
+from derivations.calculus.indices import within
 from derivations.calculus.tabulating import sum_in_matrix_form, tabulate
-from derivations.calculus.terms import Term, term_of
+from derivations.calculus.terms import Term, map_children, term_of
 
 _FONTS = r"\\(?:math[a-z]+|boldsymbol|bm|text[a-z]*|operatorname|vec)\b"
 _ACCENT = re.compile(r"\\(?:wide|over)?(hat|bar|tilde|line)\s*(\{[^{}]*\}|\\?\w+)")
@@ -60,6 +61,16 @@ def _spelled(character: str) -> str:
 
 def _axes(expr: dl.Expr) -> list[dl.Expr]:
     return [size for size in expr.shape if size != dl.ONE]
+
+
+def with_whole_sums(node: Any) -> Any:
+    """Σ over k ≠ j as the whole sum less one term, so that it can become a matrix product."""
+    node = map_children(node, with_whole_sums)
+    if isinstance(node, dl.Sum) and len(node.skip) == 1 and within(node.skip[0], node.index):
+        whole = dl.Sum(node.body, node.index)
+        if not dl.conditions(whole):
+            return whole - dl.substitute(node.body, {node.index: node.skip[0]})
+    return node
 
 
 class NumpyPrinter:
@@ -251,10 +262,6 @@ class NumpyPrinter:
         return code
 
     def _sum(self, node: dl.Sum) -> str:
-        if len(node.skip) == 1 and not dl.conditions(node.body):
-            left_out = dl.substitute(node.body, {node.index: node.skip[0]})
-            if not dl.conditions(left_out):
-                return self(dl.Sum(node.body, node.index) - left_out)
         if (product := sum_in_matrix_form(node)) is not None:
             return self(product)
         terms = f"[{self(node.body)} {self._each(node.index, node.skip)}]"

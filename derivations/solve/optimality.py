@@ -23,7 +23,16 @@ class Entries:
         self.indices = tuple(axis for axis in axes if isinstance(axis, Index))
         self.unit = unit_matrix(unknown.shape, *axes)
         self.weights = argument.analysis.weights.get(unknown, dl.ZERO)
+        self.hidden: list[Expr] = []
+        if any(isinstance(node, dl.Table) for node in self.weights.walk()):
+            name = argument.names.new("c", r"\omega")
+            self.weights = argument.d.let(name, self.weights, "Name the weights of the penalty.")
+            self.hidden.append(self.weights)
         self.weight = self.weights if self.weights.is_scalar else entry(self.weights, *axes)
+        if self.weights != dl.ZERO:
+            claim = dl.for_all([i for i in self.indices if i in self.weight.free], self.weight >= 0)
+            why = "No weight of the penalty is negative."
+            self.signed = argument.d.step(claim, why, argument.known)
         self.value = self.of(unknown)
 
     def of(self, array: Expr) -> Expr:
@@ -85,18 +94,23 @@ def _sufficient(argument: Argument, penalised: dict[Var, Entries], conditions: F
                 there = each.of(rival)
                 term = each.of(g) * (there - each.value)
                 term += each.weight * (abs(there) - abs(each.value))
-                facts = [conditions, *argument.known]
+                facts, hidden = [conditions, each.signed], [*slopes, *each.hidden]
                 why = "In each entry, the penalty rises at least as fast as the rest falls."
-                bound = d.step(dl.for_all(each.indices, term >= 0), why, facts, opaque=slopes)
+                bound = d.step(dl.for_all(each.indices, term >= 0), why, facts, opaque=hidden)
                 if each.indices:
-                    bound = d.step(each.total(term) >= 0, "Add up the entries.", bound, opaque=g)
+                    bound = d.step(
+                        each.total(term) >= 0, "Add up the entries.", bound, opaque=hidden
+                    )
                 parts.append(each.total(term))
                 bounds.append(bound)
             else:
                 parts.append(inner(g, rival - unknown))
         if penalised:
+            weights = [named for each in penalised.values() for named in each.hidden]
             facts = [*bounds, *([conditions] if len(penalised) < len(slopes) else [])]
-            drop = at_least(bend, "The other terms are not negative.", facts, [*slopes, bend])
+            drop = at_least(
+                bend, "The other terms are not negative.", facts, [*slopes, bend, *weights]
+            )
         else:
             drop = equals(bend, "The gradient is zero.", conditions, [*slopes, bend])
         d.chain(
@@ -133,7 +147,7 @@ def _slope_is_zero(argument: Argument, unknown: Var) -> Formula:
     t = argument.names.spare("tr")
     why = "Step against the gradient, by any multiple of it."
     steps = _no_better(argument, unknown, unknown - t * g, t**2 * bend - t * length, why)
-    defined = d.step(bend + 1 > 0, "So a short step can be chosen.", bends_up, opaque=bend)
+    defined = d.step(dl.Ne(bend + 1, 0), "So a short step can be chosen.", bends_up, opaque=bend)
     tried = d.instance(steps, length / (bend + 1), why="Take this one.")
     why = "The left side is minus a square, which must then be zero."
     flat = d.step(Eq(length, 0), why, [tried, defined], opaque=[bend, length])
@@ -171,9 +185,8 @@ def _entry_is_optimal(argument: Argument, each: Entries) -> Formula:
         stating=_kkt(g + steep * (s - x), s, weight),
     )
     tried = d.instance(moves, s - x, why="Try the move to it.")
-    signed = d.step(weight >= 0, "The weight of the penalty is not negative.", argument.known)
-    hidden = [s, bend, g]
+    hidden = [s, bend, g, *each.hidden]
     why = "Any other value would do better than the optimum."
-    still = d.step(Eq(s, x), why, [met, tried, bends_up, signed], opaque=hidden)
+    still = d.step(Eq(s, x), why, [met, tried, bends_up, each.signed], opaque=hidden)
     why = "Put this into the conditions that the threshold meets."
     return d.step(_kkt(g, x, weight), why, [met, still], opaque=hidden)

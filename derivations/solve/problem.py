@@ -12,6 +12,7 @@ from sympy import Basic
 import derivations.language as dl
 from derivations.language import Expr, Formula, Var
 from derivations.language.convert import assumptions_of, from_sympy
+from derivations.tactics.sizes import _resized
 
 
 class SolveError(ValueError):
@@ -77,6 +78,28 @@ class Names:
         """A new variable of the same shape; a matrix gets a capital."""
         is_matrix = dl.ONE not in unknown.shape
         return unknown.renamed(self.new(*(letters.upper() if is_matrix else letters)))
+
+
+def for_any_size(problem: Problem) -> Problem:
+    """The problem with a symbol for each size that is a number, unless entries are singled out."""
+    whole = dl.Items(problem.objective, dl.Items(*problem.unknowns), *problem.given)
+    arrays = [node for node in whole.walk() if isinstance(node, Var)]
+    fixed = [size for array in arrays for size in array.shape if isinstance(size, dl.Num)]
+    names = Names(problem)
+    sizes: dict[Expr, dl.Size] = {
+        size: dl.Size(names.new(*"ndpm")) for size in dict.fromkeys(fixed) if size != dl.ONE
+    }
+    if not sizes or any(isinstance(node, dl.Block | dl.Rank) for node in whole.walk()):
+        return problem
+    try:
+        general = _resized(whole, sizes)
+    except dl.ShapeError:
+        return problem
+    if len(dl.conditions(general)) > len(dl.conditions(whole)):
+        return problem
+    objective, unknowns, *given = general
+    notes = [f"the size {number} is taken to be any size {size}" for number, size in sizes.items()]
+    return Problem(objective, (*unknowns,), (*given,), problem.maximise, (*problem.notes, *notes))
 
 
 def read_problem(objective: Any, variables: Any, given: Any, maximise: bool) -> Problem:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import derivations.language as dl
+from derivations.calculus.terms import map_children
 from derivations.latex import Ambiguous, Scope, Unread, read_expression
 from derivations.latex.scope import name_of
 from derivations.latex.statements import parse
@@ -50,7 +52,18 @@ def _read(text: str, variables: Sequence[str], given: Sequence[str], maximise: b
     objective, facts, notes = read_expression(Scope.from_given(given), body)
     unknowns = [_unknown(name, objective) for name in names or stated]
     facts = tuple(fact for fact in facts if not _only_defines(fact))
+    objective = _with_plain_forms(objective)
     return Problem(objective, tuple(dict.fromkeys(unknowns)), facts, maximise, notes)
+
+
+def _with_plain_forms(node: Any) -> Any:
+    """A squared weighted norm as the quadratic form that it stands for."""
+    node = map_children(node, _with_plain_forms)
+    if isinstance(node, dl.Pow) and isinstance(node.base, dl.Func) and node.exponent == dl.Num(2):
+        form = node.base.arg
+        is_form = isinstance(form, dl.Mul) and form.args[0] == form.args[-1].T
+        return form if node.base.name == "sqrt" and is_form else node
+    return node
 
 
 def _listed(tree: Tree) -> Sequence[Tree]:

@@ -27,10 +27,11 @@ class Update(NamedTuple):
     #: One index for each axis of the unknown.
     position: tuple[Index, ...]
     value: Expr
-    #: Zero for an entry on which the smooth part does not depend.
+    #: The smooth part is a multiple of curvature·u²/2 - pull·u in that entry u.
+    pull: Expr
     curvature: Expr
-    #: The weight of the entry's absolute value.
-    weight: Expr
+    #: Of the absolute values of the unknown's entries: a scalar, or one for each.
+    weights: Expr
 
 
 @dataclass
@@ -41,7 +42,8 @@ class Formulas:
     unknowns: tuple[Var, ...]
     maximise: bool = False
     outcome: Outcome = Outcome.NO_CLOSED_FORM
-    #: With an L1 term, these two are of the smooth part.
+    penalised: bool = False
+    #: With an L1 penalty, these two are of the smooth part.
     gradient: dict[Var, Expr] = field(default_factory=dict)
     hessian: dict[tuple[Var, Var], Expr] = field(default_factory=dict)
     optimum: dict[Var, Expr] = field(default_factory=dict)

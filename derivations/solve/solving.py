@@ -6,14 +6,15 @@ from dataclasses import fields
 from typing import Any
 
 import derivations.language as dl
+from derivations import calculus
 from derivations.authoring import Derivation, Theorem
-from derivations.calculus import CalculusError
 from derivations.solve.analysis import Analysis, analyse, downhill_direction
 from derivations.solve.argument import Argument
+from derivations.solve.closed_form import closed_form, equations_only
 from derivations.solve.coordinates import coordinate_update
-from derivations.solve.elimination import closed_form, plan_elimination
+from derivations.solve.elimination import plan_elimination
 from derivations.solve.optimality import Entries, optimality_conditions
-from derivations.solve.problem import SolveError, read_problem
+from derivations.solve.problem import SolveError, for_any_size, read_problem
 from derivations.solve.solution import Formulas, Outcome, Solution
 from derivations.solve.unbounded import no_optimum
 
@@ -27,14 +28,16 @@ def solve(
     expressions. Raises `SolveError` if the problem cannot be read or worked on.
     """
     try:
-        return _solve(analyse(read_problem(objective, variables, given, maximise)))
-    except CalculusError as error:
+        problem = read_problem(objective, variables, given, maximise)
+        return _solve(analyse(for_any_size(problem)))
+    except calculus.CalculusError as error:
         raise SolveError(str(error)) from None
 
 
 def _solve(analysis: Analysis) -> Solution:
     problem = analysis.problem
     formulas = Formulas(problem.objective, problem.unknowns, problem.maximise)
+    formulas.penalised = bool(analysis.weights)
     finish, summary = _choose(analysis, formulas)
 
     def body(d: Derivation) -> None:
@@ -66,6 +69,11 @@ def _choose(analysis: Analysis, formulas: Formulas) -> tuple[Any, str]:
     if not analysis.convex:
         return _not_convex(analysis, formulas)
     if analysis.weights:
+        if not all(h in calculus.expand(analysis.form).free for h in analysis.directions):
+            return _with_l1, (
+                "The objective has an L1 term, and no quadratic term in one of the unknowns, so "
+                "it may be unbounded. An optimum exists exactly when the KKT conditions can be met."
+            )
         formulas.outcome = Outcome.COORDINATE_UPDATE
         return _with_l1, (
             "The objective is a quadratic plus a weighted L1 term. It has corners, so in place of "
@@ -74,7 +82,11 @@ def _choose(analysis: Analysis, formulas: Formulas) -> tuple[Any, str]:
     plan = plan_elimination(analysis)
 
     def finish(argument: Argument) -> None:
-        closed_form(argument, plan, _conditions(argument, {}))
+        optimal = _conditions(argument, {})
+        if plan.stages:
+            closed_form(argument, plan, optimal)
+        else:
+            equations_only(argument, optimal)
 
     if analysis.form == dl.ZERO:
         formulas.outcome = Outcome.NO_OPTIMUM

@@ -118,6 +118,11 @@ def test_symmetry_merges_the_two_halves():
     assert differentiate(r.T @ C @ r, w, symmetric=[C]) == -(2 * X.T @ C @ r)
 
 
+def test_the_variable_itself_is_symmetric_only_after_differentiating():
+    other = Var("D", d, d)
+    assert differentiate(Trace(other @ A.T) + log(Det(A)), A, symmetric=[A]) == other + A.inv
+
+
 def test_a_derivative_without_a_formula_is_refused():
     with pytest.raises(CalculusError, match="no formula"):
         differentiate(Norm(w, 0), w)

@@ -68,6 +68,16 @@ def test_convexity_that_depends_on_the_data_is_assumed():
     assert [type(each) for each in solution.assumptions] == [dl.Rel, dl.Invertible]
 
 
+def test_sizes_that_are_numbers_are_derived_for_any_size():
+    solution = solve(RIDGE, "w", [r"X \in \mathbb{R}^{100 \times 12}"])
+    assert solution.verdict == "proved" and "any size" in solution.motivation
+
+
+def test_a_symmetric_unknown_is_differentiated_entry_by_entry():
+    solution = solve(r"\log \det T - \mathrm{tr}(S T)", "T", [r"T \succ 0"], maximise=True)
+    assert solution.verdict == "proved"
+
+
 def test_full_rank_needs_no_further_assumption():
     assert solve(r"\|y - Xw\|^2", "w", [*XY, r"\mathrm{rank}(X) = d"]).assumptions == ()
 

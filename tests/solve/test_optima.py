@@ -97,6 +97,25 @@ QUADRATIC = {
         (r"t \in \mathbb{R}",),
         lambda t, b, y, s: square(y - t * s - b),
     ),
+    "weighted-intercept": Case(
+        r"\sum_{i=1}^m s_i (y_i - x_i^T w - b)^2 + \lambda \|w\|^2",
+        "w, b",
+        (*XY, "s_i > 0"),
+        lambda w, b, X, y, s, lam: s @ (y - X @ w - b) ** 2 + lam * square(w),
+    ),
+    "unequal-noise": Case(
+        r"\sum_{i=1}^m \frac{(y_i - x_i^T w)^2}{s_i^2} + \|w\|_Q^2",
+        "w",
+        XY,
+        lambda w, X, y, s, Q: square((y - X @ w) / s) + w @ Q @ w,
+    ),
+    "kernel-sum": Case(
+        r"\sum_{i=1}^m (y_i - \sum_{j=1}^m W_{ij} a_j)^2"
+        r" + \lambda \sum_{i=1}^m \sum_{j=1}^m a_i a_j W_{ij}",
+        "a",
+        (),
+        lambda a, W, y, lam: square(y - W @ a) + lam * a @ W @ a,
+    ),
     "posterior-mode": Case(
         rf"\max_w -\frac{{1}}{{2\lambda^2}} {RSS} - \frac{{1}}{{2\alpha^2}} \|w\|^2",
         "w",
@@ -112,6 +131,13 @@ WITH_L1 = {
         XY,
         lambda w, X, y: square(y - X @ w) / 2,
         lambda lam, c: lam * c,
+    ),
+    "adaptive-from-a-pilot": Case(
+        RSS + r" + \lambda \sum_{j=1}^d \frac{|w_j|}{|c_j|^\alpha}",
+        "w",
+        XY,
+        lambda w, X, y: square(y - X @ w),
+        lambda lam, c, alpha: lam / c**alpha,
     ),
     "elastic-net-mean": Case(
         rf"\frac{{1}}{{2m}} {RSS} + \lambda (\alpha \|w\|_1 + \frac{{1 - \alpha}}{{2}} \|w\|^2)",
