@@ -1,0 +1,134 @@
+"""The general rules that a hint can quote, each chosen by what a step works on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from derivations import language as lang
+from derivations.language import Derivative, Eq, Expect, Formula, Node, Sum, norm2
+from derivations.teach.forms import written_parts
+
+_n, _p = lang.Size("n"), lang.Size("p")
+_i = lang.Index("i", _n)
+_a, _b, _z = lang.Var("a", _n), lang.Var("b", _n), lang.Var("z", _p)
+_A, _Q = lang.Var("A", _n, _p), lang.Var("Q", _p, _p)
+_c, _s, _t = lang.Var("c"), lang.Var("s"), lang.Var("t")
+_f, _g = lang.Unknown("f", _t), lang.Unknown("g", _t)
+_U, _V = lang.RandomVar("U"), lang.RandomVar("V")
+
+
+class Rule(NamedTuple):
+    name: str
+    formula: Formula
+    #: Whether it is about a part like this one.
+    applies: Callable[[Node], bool] = lambda part: False
+
+
+def _square(node: Node, of: type | tuple[type, ...] = lang.Expr) -> bool:
+    return isinstance(node, lang.Pow) and node.exponent == lang.Num(2) and isinstance(node.base, of)
+
+
+def _derivative(body: Callable[[Node], bool]) -> Callable[[Node], bool]:
+    return lambda node: isinstance(node, Derivative) and body(node.body)
+
+
+def _is(*kinds: type) -> Callable[[Node], bool]:
+    return lambda node: isinstance(node, kinds)
+
+
+def _of_sum(kind: type) -> Callable[[Node], bool]:
+    return lambda node: isinstance(node, kind) and any(map(_is(lang.Add), written_parts(node)))
+
+
+RULES = (
+    Rule(
+        "Derivatives go term by term",
+        Eq(Derivative(_c * _f + _g, _t), _c * Derivative(_f, _t) + Derivative(_g, _t)),
+        _derivative(_is(lang.Add, Sum)),
+    ),
+    Rule(
+        "The gradient of a squared length",
+        Eq(Derivative(norm2(_A @ _z + _b), _z), 2 * _A.T @ (_A @ _z + _b)),
+        _derivative(lambda body: _square(body, lang.Norm)),
+    ),
+    Rule(
+        "The chain rule for a square",
+        Eq(Derivative(_f**2, _t), 2 * _f * Derivative(_f, _t)),
+        _derivative(lambda body: _square(body) and not _square(body, lang.Norm)),
+    ),
+    Rule(
+        "The derivative of a linear map",
+        Eq(Derivative(_A @ _z + _b, _z), _A),
+        lambda node: isinstance(node, Derivative) and not node.body.is_scalar,
+    ),
+    Rule(
+        "The gradient of a quadratic form",
+        Eq(Derivative(_z.T @ _Q @ _z, _z), (_Q + _Q.T) @ _z),
+        _derivative(lambda body: isinstance(body, lang.Mul) and not body.args[-1].is_scalar),
+    ),
+    Rule(
+        "The product rule",
+        Eq(Derivative(_f * _g, _t), Derivative(_f, _t) * _g + _f * Derivative(_g, _t)),
+        _derivative(lambda body: isinstance(body, lang.Mul) and body.args[-1].is_scalar),
+    ),
+    Rule(
+        "The squared length of a sum",
+        Eq(norm2(_a + _b), norm2(_a) + 2 * _a.T @ _b + norm2(_b)),
+        lambda node: _square(node, lang.Norm) and isinstance(node.args[0].arg, lang.Add),
+    ),
+    Rule(
+        "A squared length as a product",
+        Eq(norm2(_A @ _z), _z.T @ _A.T @ _A @ _z),
+        lambda node: _square(node, lang.Norm) and not isinstance(node.args[0].arg, lang.Add),
+    ),
+    Rule(
+        "The square of a sum",
+        Eq((_s + _t) ** 2, _s**2 + 2 * _s * _t + _t**2),
+        lambda node: _square(node, lang.Add),
+    ),
+    Rule(
+        "Sums split, and constants come out",
+        Eq(Sum(_c * _a[_i] + _s, _i), _c * Sum(_a[_i], _i) + _n * _s),
+        _of_sum(Sum),
+    ),
+    Rule(
+        "Expectation is linear",
+        Eq(Expect(_c * _U + _V), _c * Expect(_U) + Expect(_V)),
+        _is(Expect),
+    ),
+    Rule(
+        "The variance",
+        Eq(lang.Covariance(_U), Expect(_U**2) - Expect(_U) ** 2),
+        _is(lang.Covariance),
+    ),
+    Rule(
+        "The size of a number",
+        Eq(abs(_t), lang.sign(_t) * _t),
+        lambda node: isinstance(node, lang.Func) and node.name in ("abs", "sign"),
+    ),
+    Rule(
+        "The L1 norm",
+        Eq(lang.norm1(_a), Sum(abs(_a[_i]), _i)),
+        lambda node: isinstance(node, lang.Norm) and node.kind == "1",
+    ),
+    Rule(
+        "The transpose of a product",
+        Eq((_A @ _z).T, _z.T @ _A.T),
+        lambda node: isinstance(node, lang.Transpose) and isinstance(node.arg, lang.Mul),
+    ),
+)
+COLLECTING = Rule("A common factor", Eq(_Q @ _z + _c * _z, (_Q + _c * lang.Identity(_p)) @ _z))
+SOLVING_SCALAR = Rule(
+    "Division by a number that is not zero",
+    lang.Implies(lang.Ne(_c, 0), lang.Iff(Eq(_c * _t, _s), Eq(_t, _s / _c))),
+)
+_r = lang.Var("r", _p)
+SOLVING_SYSTEM = Rule(
+    "The inverse goes on the left",
+    lang.Implies(lang.Invertible(_Q), lang.Iff(Eq(_Q @ _z, _r), Eq(_z, _Q.inv @ _r))),
+)
+
+
+def rules_for(parts: list[Node]) -> list[Rule]:
+    return [rule for rule in RULES if any(map(rule.applies, parts))]

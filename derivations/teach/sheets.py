@@ -1,0 +1,139 @@
+"""A derivation's steps as each way through a lesson shows them, set by the book's writer."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from derivations import language as lang
+from derivations.authoring.record import Checked, Rule
+from derivations.language.latex import LatexPrinter
+from derivations.language.statement_printing import definitions_in, variables_in
+from derivations.render import outline
+from derivations.render.document import (
+    Block,
+    Box,
+    Chain,
+    Display,
+    Line,
+    Math,
+    Paragraph,
+    Span,
+    Steps,
+    Targets,
+    joined,
+)
+from derivations.render.html import HtmlWriter, formula_html
+from derivations.teach.changes import MarkedLine
+from derivations.teach.frames import question
+from derivations.teach.tasks import Task
+from derivations.verdict import Verdict
+
+LESSON = "/lesson/{}"
+
+
+class LessonWriter(HtmlWriter):
+    def __init__(self, targets: Targets) -> None:
+        super().__init__(targets, LESSON)
+
+
+def setting(checked: Checked) -> list[Block]:
+    """The symbols and the assumptions, without the conclusions, which are the learner's to find."""
+    steps = list(checked.walk())
+    written = (*checked.given, *(step.statement for step in steps))
+    defined = {step.statement.args[1].definition for step in steps if step.rule == Rule.DEFINE}
+    free, printer = lang.Items(*written).free, LatexPrinter()
+    variables = [v for v in variables_in(*written) if v in free or not v.is_scalar]
+    variables.sort(key=lambda v: (v.shape.count(lang.ONE), isinstance(v, lang.Index)))
+    shapes = printer.memberships(variables) + printer.signatures(*written)
+    words: list[Span] = ["Let ", *joined(Math(each, each) for each in shapes), ". "] * bool(shapes)
+    words += ["Assume ", *joined(map(Math.of, checked.given)), ". "] * bool(checked.given)
+    names = [Display(Math.of(each)) for each in definitions_in(*written) if each not in defined]
+    words += ["Write"] * bool(names)
+    return [Box([Paragraph(words), *names])] if words else []
+
+
+class Watching(LessonWriter):
+    """Every line, with its changes marked and its sub-steps in a fold."""
+
+    def __init__(self, targets: Targets, checked: Checked) -> None:
+        super().__init__(targets)
+        self.above = [None, *(step.statement for step in checked.walk())]
+        self.depth = 0
+
+    def steps(self, block: Steps) -> str:
+        self.depth += 1
+        html = super().steps(block)
+        self.depth -= 1
+        return _folded(html) if self.depth else html
+
+    def chain(self, chain: Chain) -> str:
+        chain = Chain(
+            [MarkedLine(**vars(line), before=self.above[line.number - 1]) for line in chain.lines]
+        )
+        first, last = chain.lines[0].step, chain.lines[-1].step
+        if first.rule != Rule.DIFFERENTIATE or len(chain.lines) < 3:
+            return super().chain(chain)
+        whole = Math.of(lang.Eq(first.statement.args[1], last.statement.args[2]))
+        return _folded(f'<div class="steps">{super().chain(chain)}</div>') + (
+            f'<div class="step"><span class="number"></span>'
+            f'<div class="formula">{formula_html(whole.latex)}</div>'
+            '<div class="why">That is the derivative.</div></div>'
+        )
+
+
+def _folded(html: str) -> str:
+    return f'<details class="substeps" open><summary>Sub-steps</summary>{html}</details>'
+
+
+class Doing(LessonWriter):
+    """The lines up to the question in hand, with a place for the learner's own under each."""
+
+    def __init__(self, targets: Targets, task: Task | None, asked: Collection[int]) -> None:
+        super().__init__(targets)
+        self.task, self.asked = task, asked
+
+    def _is_question(self, line: Line) -> bool:
+        return self.task is not None and line.number == self.task.number
+
+    def chain(self, chain: Chain) -> str:
+        lines = list(chain.lines)
+        for k, line in enumerate(lines):
+            if self.task is not None and self._is_question(line):
+                lines[k] = replace(line, step=replace(line.step, statement=question(self.task)))
+        return super().chain(Chain(lines))
+
+    def line(self, line: Line, chain: Chain) -> str:
+        if self.task is not None and line.number > self.task.number:
+            return ""
+        html = super().line(line, chain)
+        if self._is_question(line):
+            return f'<div class="question" id="question">{html}</div>'
+        return html + f'<div class="yours" data-step="{line.number}"></div>' * (
+            line.number in self.asked
+        )
+
+
+class Suspecting(LessonWriter):
+    """Each derived line with a button that accuses it."""
+
+    def chain(self, chain: Chain) -> str:
+        return super().chain(Chain([replace(line, flag="") for line in chain.lines]))
+
+    def line(self, line: Line, chain: Chain) -> str:
+        html = super().line(line, chain)
+        if line.step.rule in (Rule.DEFINE, Rule.SUPPOSE, Rule.CHOOSE):
+            return html
+        return suspect(html, line.number, "Line")
+
+    def claim(self, checked: Checked, number: int) -> str:
+        """A statement in a box that does not tell whether it is true."""
+        neutral = replace(checked, expected=Verdict.PROVED)
+        return suspect(self.box(Box(outline.statement(neutral).blocks)), number, "Claim")
+
+
+def suspect(html: str, number: int, noun: str) -> str:
+    return (
+        f'<div class="suspect" data-number="{number}">{html}<button type="button" class="accuse" '
+        f'aria-label="{noun} {number} is wrong">Wrong?</button></div>'
+    )
