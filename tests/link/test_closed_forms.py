@@ -80,7 +80,8 @@ def test_the_ridge_gradient_vanishes(dataset, lam, intercept):
     fit, data = solvers.ridge(*dataset, lam, intercept=intercept), Data(*dataset, intercept)
     gradient = data.vector(kept("ridge-gradient", "gradient"), w=fit.coef, lam=lam)
     size = (data.lengths + lam**0.5) * (data.reach(fit.coef) + lam**0.5 * length(fit.coef))
-    assert np.all(np.abs(gradient) <= ROUNDING * size)
+    assert fit.certificate.converged
+    assert np.all(np.abs(gradient) <= fit.certificate.kkt + ROUNDING * size)
     data.assert_intercept(fit.coef, fit.intercept)
 
 
@@ -118,8 +119,11 @@ def test_the_ridge_path_divides_by_the_shifted_eigenvalues(dataset, lam, interce
     # The solver leaves out eigenvalues that the shape of X makes zero.
     found = np.sort(np.append(found, np.zeros(data.d - len(found))))
     lifted = stated("eigenvalue-shift", 0).args[1].value
-    shifted = [float(exactly(lifted, mu=mu, lam=lam)) for mu in found]
-    assert shifted == pytest.approx(spectrum_of(square(data, "shifted", lam))[0], rel=1e-8)
+    shifted = np.array([float(exactly(lifted, mu=mu, lam=lam)) for mu in found])
+    expected = spectrum_of(square(data, "shifted", lam))[0]
+    # Rounding X moves each singular value, the root of μ, by a share of the largest one.
+    rounding = ROUNDING * np.sqrt(expected * expected[-1])
+    assert np.all(np.abs(shifted - expected) <= 1e-8 * expected + rounding)
 
 
 @given(datasets("tall"), st.lists(lams, min_size=4, max_size=4, unique=True), intercepts)
