@@ -11,6 +11,7 @@ from derivations import language as lang
 from derivations.evaluate import Effort, Finding, examine
 from derivations.kernel import Proof
 from derivations.language import Formula
+from derivations.language.conditions import presupposed
 from derivations.language.latex import to_latex
 from derivations.tactics import STEPS, new_context, search
 from derivations.tactics.sizes import with_plain_sizes
@@ -45,10 +46,10 @@ def _prove_latex(claim: str, given: list[str]) -> Result:
     except lang.ShapeError as error:
         return Result(Verdict.REFUTED, reading=claim, reason=str(error))
     result = decide(reading.claim, reading.given, repair=True)
-    for other_claim, other_given in reading.alternatives if result.counterexample else ():
-        other = decide(other_claim, other_given)
+    for rival in reading.alternatives if result.counterexample else ():
+        other = decide(rival.claim, rival.given)
         if other.verdict != Verdict.REFUTED:
-            reason = f"it is false as read here, but {other.verdict} if read as {other_claim}"
+            reason = f"it is false as read here, but {other.verdict} if read as {rival.claim}"
             result = Result(Verdict.UNDECIDED, result.claim, result.given, result.reading, reason)
             break
     return replace(result, notes=(*reading.notes, *result.notes))
@@ -85,7 +86,7 @@ def _decide_briefly(claim: Formula, given: Sequence[Formula]) -> Result:
 
 def find_proof(claim: Formula, given: Sequence[Formula] = (), steps: int = STEPS) -> Proof | None:
     """A proof that assumes only the givens and that they and the claim are defined."""
-    defined = lang.conditions(lang.Items(*given, claim))
+    defined = presupposed(claim, given)
     try:
         proof = with_plain_sizes(claim, (*given, *defined), partial(_search, steps=steps))
         proof = _without_evident(proof, given) if proof else None
@@ -93,8 +94,18 @@ def find_proof(claim: Formula, given: Sequence[Formula] = (), steps: int = STEPS
         return None
     # The search is not trusted to have proved the right thing.
     if proof and lang.alike(proof.conclusion, claim) and proof.hypotheses <= {*given, *defined}:
-        return proof
+        return _without_guards(proof, given)
     return None
+
+
+def _without_guards(proof: Proof, given: Sequence[Formula]) -> Proof:
+    """Report the side condition of a = b = c/x as x ≠ 0, not as a = b → x ≠ 0."""
+    for condition in sorted(proof.hypotheses.difference(given), key=hash):
+        if isinstance(condition, lang.Implies) and isinstance(proof.conclusion, lang.And):
+            if {*proof.conclusion.args} & {condition.premise, *condition.premise.args}:
+                bare = kernel.assume(condition.conclusion)
+                proof = kernel.cut(proof, kernel.deduce(condition.premise, bare))
+    return proof
 
 
 def _search(claim: Formula, assumptions: Sequence[Formula], steps: int) -> Proof | None:

@@ -15,8 +15,8 @@ Monomial = tuple[tuple["Atom", Rational], ...]
 #: Never changed once returned, since caches share them.
 Poly = dict[Monomial, Rational]
 
-#: Kinds whose rewriting relies on a side condition on their argument.
-_PARTIAL = frozenset({"group", "inverse", "log"})
+#: Kinds whose rewriting, or whose derivative, relies on a side condition on their argument.
+_PARTIAL = frozenset({"group", "inverse", "log", "det", "product"})
 
 
 class Unsupported(Exception):
@@ -80,8 +80,9 @@ def names_in(factors: Iterable[tuple[Atom, Any]]) -> frozenset[Atom]:
 
 
 def guarded_names(term: Monomial) -> frozenset[Atom]:
+    """A root counts like a denominator, since its derivative is one."""
     return frozenset().union(
-        *(a.names if e < 0 and a.kind != "exp" else a.guarded for a, e in term)
+        *(a.names if (e < 0 or e % 1) and a.kind != "exp" else a.guarded for a, e in term)
     )
 
 

@@ -40,7 +40,7 @@ from derivations.language import (
     fresh,
     substitute,
 )
-from derivations.language.expressions import scalar
+from derivations.language.expressions import same_shape, scalar
 
 AXIOMS: dict[str, Callable[..., Formula]] = {}
 
@@ -69,6 +69,7 @@ def _only_zero_is_sent_to_zero(matrix: Expr) -> Formula:
 @_axiom
 def equal_entries(first: Expr, second: Expr) -> Formula:
     """Two arrays are equal exactly when all their entries are."""
+    first, second = same_shape("compare", first, second)
     i, j = axes(first, second)
     return Iff(Eq(first, second), for_all((i, j), Eq(first[i, j], second[i, j])))
 

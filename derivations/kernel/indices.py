@@ -14,6 +14,7 @@ from derivations.kernel.atoms import (
     at,
     atom,
     fresh_names,
+    guarded_names,
     linear,
     moved,
     names_in,
@@ -181,6 +182,8 @@ def _settle(term: Monomial) -> Poly:
             (first, _), (second, _) = factor.indices[0]
             rest = tuple(item for item in term if item[0] != factor)
             alike = first.kind == second.kind == "name" and first.indices == second.indices
-            if alike and second in names_in(rest):
+            # The side condition of a written index may be known at that one place only.
+            pinned = alike and second.label[0] == "index" and second in guarded_names(rest)
+            if alike and not pinned and second in names_in(rest):
                 return settled(multiply(single(factor), rename({rest: 1}, {second: at(first)})))
     return {term: 1}

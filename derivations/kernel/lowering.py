@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache, reduce
-from itertools import filterfalse
 from typing import NamedTuple
 
 from derivations import language as lang
@@ -17,34 +16,38 @@ from derivations.kernel import functions, indices
 from derivations.kernel.atoms import (
     FIRST,
     Atom,
-    Linear,
     Poly,
     Unsupported,
     at,
     atom,
-    guarded_names,
-    linear,
     minus,
-    name,
-    surely_nonnegative,
 )
 from derivations.kernel.derivative import derivative
 from derivations.kernel.indices import delta, free_names, rename, settled, step
+from derivations.kernel.places import (
+    axes_of,
+    entry_at,
+    has_guarded_entries,
+    is_inhabited,
+    label_of,
+    long_axes,
+    strays,
+    times,
+    whole_form,
+)
 from derivations.kernel.polynomials import (
     ONE,
     add,
     constant,
-    fraction,
     multiply,
     power,
     scaled,
     single,
     subtract,
 )
-from derivations.kernel.sums import MOST_INDICES, flatten, is_plain, pieces, sum_over
+from derivations.kernel.sums import MOST_INDICES, flatten, sum_over
 from derivations.language import Expr, Formula, Ne
 from derivations.language.conditions import over, own_conditions
-from derivations.language.expressions import product_shape
 
 
 @dataclass(frozen=True)
@@ -62,34 +65,6 @@ class Form(NamedTuple):
     conditions: tuple[Formula, ...]
 
 
-@lru_cache(maxsize=1 << 12)
-def whole_form(expr: Expr) -> Linear:
-    if isinstance(expr, lang.Size):
-        return at(atom("size", expr.name))
-    if isinstance(expr, lang.Index):
-        return at(name(("index", expr.name), whole_form(expr.high), whole_form(expr.low)))
-    terms = lang.integer_terms(expr)
-    assert terms is not None
-    return linear(*((FIRST if s == lang.ONE else whole_form(s), n) for s, n in terms.items()))
-
-
-@lru_cache(maxsize=1 << 10)
-def axes_of(shape: lang.Shape) -> tuple[Atom, Atom]:
-    return name(("row",), whole_form(shape[0])), name(("column",), whole_form(shape[1]))
-
-
-def _long_axes(shape: lang.Shape) -> tuple[Atom, ...]:
-    return tuple(axis for axis in axes_of(shape) if axis.indices[1] != FIRST)
-
-
-def _label(variable: lang.Var) -> tuple[object, ...]:
-    return variable.name, variable.random, *map(whole_form, variable.shape)
-
-
-def _at(poly: Poly, shape: lang.Shape, row: Linear, column: Linear) -> Poly:
-    return rename(poly, dict(zip(axes_of(shape), (row, column), strict=True)))
-
-
 def lower(expr: Expr, setting: Setting = Setting()) -> Form:
     if setting.symmetric or setting.moving:
         moving = setting.moving & expr.free
@@ -105,22 +80,6 @@ def _lower(expr: Expr, setting: Setting) -> Form:
     short = {axis: FIRST for axis in axes_of(expr.shape) if axis.indices[1] == FIRST}
     poly = rename(poly, short) if not expr.is_scalar else poly
     return Form(poly, tuple(dict.fromkeys(lowering.conditions + own_conditions(expr))))
-
-
-def parts_of(poly: Poly, shape: lang.Shape) -> list[Poly]:
-    """The general entry of each block, where an axis has a length such as d + 1."""
-    parts = [poly]
-    for axis in filterfalse(is_plain, _long_axes(shape)):
-        parts = [
-            rename(part, {axis: place})
-            for part in parts
-            for place, _, _ in pieces(FIRST, axis.indices[1], free_names(part))
-        ]
-    return parts
-
-
-def is_zero(poly: Poly, shape: lang.Shape = lang.SCALAR) -> bool:
-    return not poly or not any(settled(fraction(settled(p))[0]) for p in parts_of(poly, shape))
 
 
 class _Lowering:
@@ -150,23 +109,23 @@ class _Lowering:
                 return indices.value_of(whole_form(expr))
             case lang.Var():
                 kind = "symmetric" if expr in self.setting.symmetric else "entry"
-                return indices.entry(kind, _label(expr), tuple(map(at, _long_axes(expr.shape))))
+                return indices.entry(kind, label_of(expr), tuple(map(at, long_axes(expr.shape))))
             case lang.Add():
                 return add(*map(self.of, expr.args))
             case lang.Neg():
                 return scaled(self.of(expr.arg), -1)
             case lang.Mul():
-                return reduce(_times, [(self.of(arg), arg.shape) for arg in expr.args])[0]
+                return reduce(times, [(self.of(arg), arg.shape) for arg in expr.args])[0]
             case lang.Div():
                 return multiply(self.of(expr.numerator), self.reciprocal(expr.denominator))
             case lang.Pow():
                 return self.power(expr)
             case lang.Transpose():
                 row, column = axes_of(expr.shape)
-                return _at(self.of(expr.arg), expr.arg.shape, at(column), at(row))
+                return entry_at(self.of(expr.arg), expr.arg.shape, at(column), at(row))
             case lang.Entry():
                 row_place, column_place = whole_form(expr.row), whole_form(expr.column)
-                return _at(self.of(expr.arg), expr.arg.shape, row_place, column_place)
+                return entry_at(self.of(expr.arg), expr.arg.shape, row_place, column_place)
             case lang.Delta():
                 return delta(whole_form(expr.args[0] - expr.args[1]))
             case lang.Table():
@@ -237,7 +196,7 @@ class _Lowering:
             matrix = functions.inverse(matrix, row, column, (at(row), at(column)))
         identity = delta(minus(at(row), at(column)))
         factors = [(matrix, base.shape)] * abs(int(count)) or [(identity, base.shape)]
-        return reduce(_times, factors)[0]
+        return reduce(times, factors)[0]
 
     def function(self, expr: lang.Func) -> Poly:
         if expr.name == "sqrt":
@@ -291,7 +250,7 @@ class _Lowering:
             raise Unsupported(f"no rule differentiates {type(expr).__name__}")
 
     def opaque(self, expr: Expr, label: tuple[object, ...], args: Sequence[Expr]) -> Poly:
-        bound = tuple(dict.fromkeys(axis for arg in args for axis in _long_axes(arg.shape)))
+        bound = tuple(dict.fromkeys(axis for arg in args for axis in long_axes(arg.shape)))
         if bound or isinstance(expr, lang.Rank):
             self.refuse_if_moving(expr)
         return functions.binder("opaque", tuple(map(self.of, args)), bound, label)
@@ -303,12 +262,12 @@ class _Lowering:
             across = column
             for block in blocks:
                 poly = self.of(block)
-                if any(guarded_names(term) & set(axes_of(block.shape)) for term in poly):
+                if has_guarded_entries(poly, block.shape):
                     raise Unsupported("the entries of a block have side conditions")
                 height, width = map(whole_form, block.shape)
                 ends = minus(row, FIRST), minus(height, row), minus(across, FIRST)
                 brackets = map(step, (*ends, minus(width, across)))
-                parts.append(multiply(_at(poly, block.shape, row, across), *brackets))
+                parts.append(multiply(entry_at(poly, block.shape, row, across), *brackets))
                 across = minus(across, width)
             row = minus(row, height)
         return add(*parts)
@@ -353,17 +312,22 @@ class _Lowering:
         place = tuple(
             p for p, n in zip((row, column), variable.shape, strict=True) if n != lang.ONE
         )
-        poly = derivative(body.poly, _label(variable), place)
+        poly = derivative(body.poly, label_of(variable), place)
         if expr.at == variable and variable not in outer.symmetric:
             return poly
-        return indices.replace(poly, _label(variable), self.of(expr.at), _long_axes(variable.shape))
+        point = self.of(expr.at)
+        if has_guarded_entries(point, variable.shape) and strays(
+            poly, label_of(variable), variable.shape
+        ):
+            raise Unsupported("the entries of the point have side conditions")
+        return indices.replace(poly, label_of(variable), point, long_axes(variable.shape))
 
     def expect(self, expr: lang.Expect) -> Poly:
         body = lower(expr.arg, self.setting)
         if any(condition.random for condition in body.conditions):
             raise Unsupported("a side condition inside an expectation depends on chance")
         self.conditions += body.conditions
-        moving = {_label(variable) for variable in self.setting.moving}
+        moving = {label_of(variable) for variable in self.setting.moving}
         for term in body.poly:
             for inner in flatten(term, lambda factor: factor.random)[1]:
                 if any(factor.random and factor.variables & moving for factor, _ in inner):
@@ -374,20 +338,3 @@ class _Lowering:
 
 
 _SIGNS = {"=": "0", "!=": "+-", ">": "+", ">=": "+0", "<": "-", "<=": "-0"}
-
-
-def is_inhabited(index: lang.Index) -> bool:
-    return surely_nonnegative(minus(whole_form(index.high), whole_form(index.low)))
-
-
-def _times(
-    left: tuple[Poly, lang.Shape], right: tuple[Poly, lang.Shape]
-) -> tuple[Poly, lang.Shape]:
-    (first, before), (second, after) = left, right
-    shape = product_shape(before, after)
-    if lang.SCALAR in (before, after) or before[1] == lang.ONE:
-        return multiply(first, second), shape
-    shared = name(("shared",), whole_form(before[1]))
-    first = rename(first, {axes_of(before)[1]: at(shared)})
-    second = rename(second, {axes_of(after)[0]: at(shared)})
-    return sum_over(multiply(first, second), shared), shape

@@ -14,7 +14,8 @@ from derivations import language as lang
 from derivations.kernel import smt
 from derivations.kernel.atoms import Unsupported
 from derivations.kernel.axioms import AXIOMS
-from derivations.kernel.lowering import Setting, is_inhabited, is_zero, lower
+from derivations.kernel.lowering import Setting, lower
+from derivations.kernel.places import is_inhabited, is_zero
 from derivations.language import Expr, Formula, Index, Node, Var, alike, substitute
 from derivations.language.conditions import evidently_at_most
 from derivations.language.expressions import as_integer
@@ -100,6 +101,38 @@ def _fits(variable: lang.Variable, value: Expr) -> list[Formula]:
     return [low <= high for low, high in ends if not evidently_at_most(low, high)]
 
 
+def _put(formula: Formula, values: Mapping[Any, Any]) -> Formula:
+    """Substitution, which refuses to take a random value into an expectation."""
+    if any(lang.as_expr(value).random for value in values.values()):
+        # A definition may hide the expectation.
+        substitute(lang.unfold(formula), values)
+    return substitute(formula, values)
+
+
+def _require_no_kinked_slope(node: Node, variables: Iterable[lang.Variable]) -> None:
+    """At a kink a derivative has a value here, but a variable's range stops short of it."""
+    real = {variable for variable in variables if isinstance(variable, Var)}
+    if any(isinstance(part, lang.Derivative) for part in node.walk()):
+        for part in lang.unfold(node).walk():
+            if isinstance(part, lang.Derivative) and not real.isdisjoint(part.free):
+                _require(not _has_kink(part.body, part.variable), "the slope may be at a kink")
+
+
+def _has_kink(body: Expr, variable: Var) -> bool:
+    return any(
+        isinstance(part, lang.Max | lang.Min)
+        or (isinstance(part, lang.Func) and part.name == "abs")
+        or (isinstance(part, lang.Norm) and part.kind in ("1", "inf"))
+        for part in body.walk()
+        if variable in part.free
+    )
+
+
+def _instance(formula: lang.ForAll | lang.Exists, value: Expr) -> Formula:
+    _require_no_kinked_slope(formula.body, formula.bound)
+    return _put(formula.body, {formula.variable: value})
+
+
 def assume(formula: Formula) -> Proof:
     """P ⊢ P"""
     return _seal(formula, add=[formula])
@@ -140,14 +173,14 @@ def generalise(variable: Var | Index, proof: Proof) -> Proof:
 def instantiate(proof: Proof, value: Expr) -> Proof:
     """From ∀v P to P at a value."""
     formula = _shaped(proof, lang.ForAll)
-    instance = substitute(formula.body, {formula.variable: value})
-    return _seal(instance, [proof], add=_fits(formula.variable, value))
+    return _seal(_instance(formula, value), [proof], add=_fits(formula.variable, value))
 
 
 def witness(formula: lang.Exists, value: Expr, proof: Proof) -> Proof:
     """From P at a value to ∃v P."""
     _require(isinstance(formula, lang.Exists), "a witness proves an existence")
-    _match(proof, substitute(formula.body, {formula.variable: value}))
+    _require(not value.random, "a witness cannot depend on chance")
+    _match(proof, _instance(formula, value))
     return _seal(formula, [proof], add=_fits(formula.variable, value))
 
 
@@ -169,6 +202,7 @@ def _meaning(formula: Formula) -> Formula:
             loose = loose and not node.args[0].free.isdisjoint(formula.variables)
             guarded = isinstance(node, lang.Cases) and bool(lang.conditions(node))
             _require(not (loose or guarded), "the domain of the objective is not plain")
+        _require_no_kinked_slope(lang.Items(formula.objective, formula.constraint), formula.bound)
     meaning = formula.meaning()
     if meaning is None:
         raise Unsupported(f"{type(formula).__name__} is not a defined notion")
@@ -190,8 +224,8 @@ def rewrite(template: Formula, hole: Var, equality: Proof, proof: Proof) -> Proo
     """From a = b and P(a) to P(b). Substitution never captures, so this stops at binders."""
     formula = _shaped(equality, lang.Rel)
     _require(formula.op == "=" and type(hole) is Var, "rewriting needs an equation and a hole")
-    _match(proof, substitute(template, {hole: formula.lhs}))
-    return _seal(substitute(template, {hole: formula.rhs}), [equality, proof])
+    _match(proof, _put(template, {hole: formula.lhs}))
+    return _seal(_put(template, {hole: formula.rhs}), [equality, proof])
 
 
 def specialise(proof: Proof, values: Mapping[lang.Variable, Any]) -> Proof:
@@ -204,8 +238,8 @@ def specialise(proof: Proof, values: Mapping[lang.Variable, Any]) -> Proof:
         if variable not in sizes:
             others = {key: each for key, each in values.items() if key != variable}
             needed += _fits(substitute(variable, others), lang.as_expr(value))
-    kept = [substitute(hypothesis, values) for hypothesis in proof.hypotheses]
-    return _seal(substitute(proof.conclusion, values), [proof], add=needed, keep=kept)
+    kept = [_put(hypothesis, values) for hypothesis in proof.hypotheses]
+    return _seal(_put(proof.conclusion, values), [proof], add=needed, keep=kept)
 
 
 def _setting(symmetries: Sequence[Proof]) -> Setting:

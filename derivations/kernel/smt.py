@@ -13,7 +13,8 @@ from functools import lru_cache
 from derivations import language as lang
 from derivations.kernel.atoms import Atom, Poly, Rational, Unsupported, frozen
 from derivations.kernel.indices import value_of
-from derivations.kernel.lowering import Setting, is_zero, lower
+from derivations.kernel.lowering import Setting, lower
+from derivations.kernel.places import is_zero
 from derivations.kernel.polynomials import (
     evidently_nonnegative,
     evidently_positive,

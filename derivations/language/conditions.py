@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from derivations.language.expressions import (
     ONE,
@@ -16,6 +18,7 @@ from derivations.language.expressions import (
 )
 from derivations.language.formulas import (
     TRUE,
+    And,
     Eq,
     ForAll,
     Formula,
@@ -34,32 +37,96 @@ from derivations.language.matrices import Column, Entry, Fold, Row, Table
 from derivations.language.node import Node
 from derivations.language.substitution import axes, fresh, substitute
 
+_QUANTIFYING = Quantifier | Optimum | SameOptima
 
-@lru_cache(maxsize=1 << 14)
+
+class _Place(NamedTuple):
+    #: The variables of the enclosing quantifiers and optima.
+    quantified: frozenset[Variable] = frozenset()
+    #: Whether a real exponent asks for a base that is not negative, though it may be whole.
+    real_powers: bool = True
+
+
 def conditions(node: Node) -> tuple[Formula, ...]:
     """Denominators are non-zero, inverses exist, logarithms and roots are real, entries exist.
 
-    Inner conditions come first. Under a quantifier or an optimum, a condition on the bound
-    variable is left out: it limits that variable's range, and says nothing of the rest.
+    Inner conditions come first. A part of a connective or of `Cases` need be defined only where
+    it is reached, as in x = 0 or 1/x > 1. Under a quantifier or an optimum, a condition on the
+    bound variable is left out: it limits that variable's range, and says nothing of the rest.
     """
-    if isinstance(node, Variable):
+    return _conditions(node, _Place())
+
+
+def presupposed(claim: Formula, given: Sequence[Formula]) -> tuple[Formula, ...]:
+    """The conditions that any counterexample meets, and that a proof may therefore assume."""
+    place = _Place(real_powers=False)
+    found = [each for formula in given for each in _implied(formula, True, place)]
+    return tuple(dict.fromkeys(found + _implied(claim, False, place)))
+
+
+def _implied(formula: Formula, truth: bool, place: _Place) -> list[Formula]:
+    """The conditions that hold where `formula` is defined and has this truth."""
+    if isinstance(formula, And if truth else Or):
+        return [each for part in formula.args for each in _implied(part, truth, place)]
+    if isinstance(formula, Implies) and not truth:
+        return _implied(formula.premise, True, place) + _implied(formula.conclusion, False, place)
+    if isinstance(formula, ForAll) and not truth:
+        return _lift(formula, _implied(formula.body, False, _inside(formula, place)))
+    return list(_conditions(formula, place))
+
+
+def _inside(binder: Node, place: _Place) -> _Place:
+    if not isinstance(binder, _QUANTIFYING):
+        return place
+    return place._replace(quantified=place.quantified.union(binder.bound))
+
+
+@lru_cache(maxsize=1 << 14)
+def _conditions(node: Node, place: _Place) -> tuple[Formula, ...]:
+    if not isinstance(node, Node) or isinstance(node, Variable):
         return ()
     if isinstance(node, Call):
-        return conditions(node.unfolded)
+        return _conditions(node.unfolded, place)
     found: list[Formula] = []
     if isinstance(node, Cases):
-        found += _branch_conditions(node)
+        found += _branch_conditions(node, place)
+    elif isinstance(node, And | Or | Implies):
+        found += _connective_conditions(node, place)
     else:
         for position, child in enumerate(node.args):
-            inner = conditions(child) if isinstance(child, Node) else ()
-            found += _lift(node, inner) if position in node.scoped else inner
-    return tuple(dict.fromkeys(found + own_conditions(node)))
+            if position in node.scoped:
+                found += _lift(node, _conditions(child, _inside(node, place)))
+            else:
+                found += _conditions(child, place)
+    if place.real_powers or not (isinstance(node, Pow) and _has_real_exponent(node)):
+        found += own_conditions(node)
+    return tuple(dict.fromkeys(found))
 
 
-def _lift(binder: Node, inner: tuple[Formula, ...]) -> list[Formula]:
+def _connective_conditions(node: And | Or | Implies, place: _Place) -> list[Formula]:
+    """A part is reached if those before it, and those that are always defined, settle nothing."""
+    needs = [_conditions(part, place) for part in node.args]
+    found: list[Formula] = []
+    for position, inner in enumerate(needs):
+        guards = [
+            Not(part) if isinstance(node, Or) else part
+            for k, part in enumerate(node.args if inner else ())
+            if k < position or not (needs[k] or isinstance(node, Implies))
+            if part.free.isdisjoint(place.quantified)
+        ]
+        new = [each for each in inner if each not in found and each not in guards]
+        found += _guarded(guards, new)
+    return found
+
+
+def _guarded(guards: list[Formula], inner: Sequence[Formula]) -> list[Formula]:
+    return [Implies(all_of(guards), each) if guards else each for each in inner]
+
+
+def _lift(binder: Node, inner: Sequence[Formula]) -> list[Formula]:
     if isinstance(binder, Derivative):
         return [substitute(condition, {binder.variable: binder.at}) for condition in inner]
-    if isinstance(binder, Quantifier | Optimum | SameOptima):
+    if isinstance(binder, _QUANTIFYING):
         return [condition for condition in inner if condition.free.isdisjoint(binder.bound)]
     assert isinstance(binder, Fold | Table)
     lifted = []
@@ -83,13 +150,13 @@ def over(indices: tuple[Index, ...], condition: Formula) -> Formula:
     return condition
 
 
-def _branch_conditions(cases: Cases) -> list[Formula]:
+def _branch_conditions(cases: Cases, place: _Place) -> list[Formula]:
     found: list[Formula] = []
     passed: list[Formula] = []
     for value, guard in cases.args:
         reached = passed + ([] if guard == TRUE else [guard])
-        for context, inner in ((passed, conditions(guard)), (reached, conditions(value))):
-            found += [Implies(all_of(context), each) if context else each for each in inner]
+        found += _guarded(passed, _conditions(guard, place))
+        found += _guarded(reached, _conditions(value, place))
         passed = [*passed, Not(guard)]
     return found
 
@@ -115,11 +182,15 @@ def own_conditions(node: Node) -> list[Formula]:
     return found
 
 
+def _has_real_exponent(node: Pow) -> bool:
+    return constant_value(node.exponent) is None and integer_terms(node.exponent) is None
+
+
 def _power_conditions(node: Pow) -> list[Formula]:
     base, exponent, power = node.base, node.exponent, constant_value(node.exponent)
+    if _has_real_exponent(node):
+        return [Or(base > 0, Eq(base, 0) & (exponent >= 0))]
     if power is None:
-        if integer_terms(exponent) is None:
-            return [Or(base > 0, Eq(base, 0) & (exponent >= 0))]
         return [Or(Ne(base, 0), exponent >= 0)]
     if power.denominator != 1:
         return [base >= 0 if power > 0 else base > 0]
