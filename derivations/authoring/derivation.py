@@ -78,7 +78,8 @@ class Derivation:
 
     def chain(self, start: Any, *links: Link, rule: Rule = Rule.REWRITE) -> Rel:
         """A calculation, from `equals`, `at_least` and so on. Returns how its two ends compare."""
-        whole, left, made = Rel(overall(links), start, links[-1].value), start, []
+        whole, left = Rel(overall(links), start, links[-1].value), start
+        made: list[Formula] = []
         for link in links:
             statement = Rel(link.op, left, link.value)
             made.append(

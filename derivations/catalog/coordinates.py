@@ -29,7 +29,7 @@ from derivations.language import (
 )
 
 
-def along_coordinate(loss: Definition, value: Expr) -> Expr:
+def along_coordinate(loss: Definition, value: Expr | int) -> Expr:
     """The objective with weight j set to `value`."""
     return loss(w + (value - w[j]) * Unit(j, features))
 

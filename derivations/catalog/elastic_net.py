@@ -52,7 +52,8 @@ def objective(d: Derivation, *parameters: Var) -> Definition:
     source="A127, A146",
 )
 def elastic_net_coordinate_update(d: Derivation) -> None:
-    """In one weight, the squared penalty only makes the parabola steeper. Mind the m: the error is divided by it and the penalty is not, so it reappears beside λ."""
+    """In one weight, the squared penalty only makes the parabola steeper. Mind the m: the error is
+    divided by it and the penalty is not, so it reappears beside λ."""
     new, update = coordinate_update(d, objective(d), scale=m)
     d.keep("update", new)
     d.conclude(update, "Every λ in the update comes with an m.")
@@ -65,11 +66,12 @@ def elastic_net_coordinate_update(d: Derivation) -> None:
 
 @derivation("elastic-net-kkt", "The elastic-net optimality conditions", given=mix, source="A127")
 def elastic_net_kkt(d: Derivation) -> None:
-    """The argument for lasso works unchanged, with the squared penalty counted in the smooth part."""
+    """The argument for lasso works unchanged, with the squared penalty counted in the smooth
+    part."""
     optimality_conditions(d, objective(d))
 
 
-def same_minimisers(d: Derivation, scale: Expr, first: Expr, second: Expr, why: str) -> None:
+def same_minimisers(d: Derivation, scale: Expr | int, first: Expr, second: Expr, why: str) -> None:
     d.step(Eq(scale * first, second), "Multiply out.", ())
     d.conclude(SameOptima(first, second, w), why, ())
 
@@ -78,7 +80,8 @@ def same_minimisers(d: Derivation, scale: Expr, first: Expr, second: Expr, why: 
     "elastic-net-limits", "The two ends of the mix", given=[lam > 0], source="A132-133, B83"
 )
 def elastic_net_limits(d: Derivation) -> None:
-    """At α = 1 the elastic net is lasso, and at α = 0 it is ridge. The objectives are scaled differently, so λ changes on the way."""
+    """At α = 1 the elastic net is lasso, and at α = 0 it is ridge. The objectives are scaled
+    differently, so λ changes on the way."""
     loss = objective(d, lam, alpha)
     lasso, ridge = (substitute(each, {lam: m * lam}) for each in (lasso_objective, ridge_objective))
     same_minimisers(
@@ -116,7 +119,8 @@ def elastic_net_mixing(d: Derivation) -> None:
     source="A141, A152",
 )
 def elastic_net_grouping(d: Derivation) -> None:
-    """Lasso may split a weight between two equal features in any way. With some squared penalty, two weights can differ only as much as their columns do."""
+    """Lasso may split a weight between two equal features in any way. With some squared penalty,
+    two weights can differ only as much as their columns do."""
     best = elastic_net_grouping.given[3]
     r = d.let("r", y - X @ w, "The residual.")
     apart, ridge = X[:, j] - X[:, k], m * lam * (1 - alpha)
@@ -187,7 +191,8 @@ def elastic_net_grouping(d: Derivation) -> None:
 
 @derivation("elastic-net-many-features", "More features than samples", source="A140")
 def elastic_net_many_features(d: Derivation) -> None:
-    """A unique lasso solution uses at most as many features as there are samples. The elastic net has no such limit: here are two samples, and a solution that uses three features."""
+    """A unique lasso solution uses at most as many features as there are samples. The elastic net
+    has no such limit: here are two samples, and a solution that uses three features."""
     data = d.let("X", Block([1, 0, 1], [0, 1, 1]), "Two samples of three features.")
     targets = d.let("y", Block([6], [6]), "The targets.")
     weights, u = Var("w", 3), Var("u", 3)
@@ -229,7 +234,9 @@ def elastic_net_many_features(d: Derivation) -> None:
     source="A73, A96, A127, B57, B81",
 )
 def scaling_conversions(d: Derivation) -> None:
-    """Books and libraries scale the same objectives differently, so one λ means different things. Each convention is J at another λ and α. In scikit-learn, ElasticNet is J, Lasso is J at α = 1, and Ridge is the first objective below."""
+    """Books and libraries scale the same objectives differently, so one λ means different things.
+    Each convention is J at another λ and α. In scikit-learn, ElasticNet is J, Lasso is J at α = 1,
+    and Ridge is the first objective below."""
     loss = objective(d, lam, alpha)
     both = rss + lam * (alpha * norm1(w) + (1 - alpha) * norm2(w))
     conventions = (

@@ -23,7 +23,8 @@ t = Var("t")
 
 @derivation("lasso-coordinate-update", "The lasso coordinate update", given=[lam > 0], source="A89")
 def lasso_coordinate_update(d: Derivation) -> None:
-    """Lasso has no closed form. But with all weights but one held fixed, the best value of that one is a soft threshold. Coordinate descent repeats this, one weight at a time."""
+    """Lasso has no closed form. But with all weights but one held fixed, the best value of that
+    one is a soft threshold. Coordinate descent repeats this, one weight at a time."""
     loss = d.let("J", lasso_objective, "The lasso objective.", of=w)
     new, update = coordinate_update(d, loss)
     d.keep("update", new)
@@ -62,7 +63,8 @@ def lasso_coordinate_update(d: Derivation) -> None:
     source="A83",
 )
 def proximal_gradient(d: Derivation) -> None:
-    """Take a gradient step of length t on the error, then apply the soft threshold to every weight. If t is small enough, the objective never goes up."""
+    """Take a gradient step of length t on the error, then apply the soft threshold to every
+    weight. If t is small enough, the objective never goes up."""
     loss = d.let("J", lasso_objective, "The lasso objective.", of=w)
     g = d.let("g", d.differentiate(rss / 2, w), "The gradient of the error.")
     p = d.let("p", d.keep("step", soft_threshold(w - t * g, t * lam)), "The new weights.")

@@ -29,6 +29,7 @@ from derivations.language import (
     Max,
     Min,
     Norm,
+    Rel,
     Sum,
     UniqueMinimiser,
     Var,
@@ -42,7 +43,9 @@ lam1, lam2, theta = Var(r"\lambda_1"), Var(r"\lambda_2"), Var(r"\theta", m)
 
 @derivation("lasso-kkt", "The lasso optimality conditions", given=[lam > 0], source="A83")
 def lasso_kkt(d: Derivation) -> None:
-    """At a corner of the penalty there is no derivative to set to zero. Instead, each feature's correlation with the residual must be exactly ±λ if its weight is in use, and at most λ in size if it is not. These are the subgradient, or KKT, conditions."""
+    """At a corner of the penalty there is no derivative to set to zero. Instead, each feature's
+    correlation with the residual must be exactly ±λ if its weight is in use, and at most λ in size
+    if it is not. These are the subgradient, or KKT, conditions."""
     optimality_conditions(d, d.let("J", lasso_objective, "The lasso objective.", of=w))
 
 
@@ -65,7 +68,8 @@ def lasso_lambda_max(d: Derivation) -> None:
     source="A73, B63",
 )
 def lasso_orthonormal(d: Derivation) -> None:
-    """When the features are orthonormal they do not interact, and the two penalties can be compared directly: lasso subtracts from each least-squares weight, and ridge divides it."""
+    """When the features are orthonormal they do not interact, and the two penalties can be
+    compared directly: lasso subtracts from each least-squares weight, and ridge divides it."""
     orthonormal = Eq(gram, identity)
     z = d.let("z", X.T @ y, "The least-squares weights.")
     for objective, scale, threshold in (
@@ -138,7 +142,9 @@ def lasso_orthonormal(d: Derivation) -> None:
 
 @derivation("duality-gap", "The duality gap", given=[lam1 >= 0, lam2 >= 0])
 def duality_gap(d: Derivation) -> None:
-    """How far is a fit w from the best one, when the best one is not known? Any vector θ gives a number D that no weights can beat, so the gap between the objective and D bounds the distance. The solvers report this gap, for θ near the residual."""
+    """How far is a fit w from the best one, when the best one is not known? Any vector θ gives a
+    number D that no weights can beat, so the gap between the objective and D bounds the distance.
+    The solvers report this gap, for θ near the residual."""
     primal = d.let(
         "P",
         d.keep("primal", rss / 2 + lam1 * norm1(w) + lam2 / 2 * norm2(w)),
@@ -166,7 +172,10 @@ def duality_gap(d: Derivation) -> None:
             ForAll(j, 2 * lam2 * cost >= -excess), "Minimise each term on its own.", (), opaque=c
         )
         total = d.step(
-            2 * lam2 * Sum(cost, j) >= -Sum(excess, j), "Add up the terms.", terms, opaque=c
+            Rel(">=", 2 * lam2 * Sum(cost, j), -Sum(excess, j)),
+            "Add up the terms.",
+            terms,
+            opaque=c,
         )
         d.step(primal(w) - primal(u) <= primal(w) - dual, "So no u is below D.", [floor, total])
     d.conclude(smooth.statement, "This covers ridge and elastic net.")
@@ -194,7 +203,9 @@ def duality_gap(d: Derivation) -> None:
     source="A140, B69",
 )
 def lasso_max_features(d: Derivation) -> None:
-    """If more than m weights were in use, their columns would be dependent. The weights could then slide along that dependence without changing the fit or raising the penalty, and the solution would not be the only one."""
+    """If more than m weights were in use, their columns would be dependent. The weights could then
+    slide along that dependence without changing the fit or raising the penalty, and the solution
+    would not be the only one."""
     d.test(
         Norm(v, 0) <= Min(m, features),
         "Count the weights that are not zero, on exact solutions of small problems.",

@@ -34,7 +34,8 @@ def error_of(d: Derivation) -> Callable[[Expr], Expr]:
 
 @derivation("penalty-zero", "No penalty is least squares", given=[Eq(lam, 0)], source="A47, B41")
 def penalty_zero(d: Derivation) -> None:
-    """A penalised fit adds λ times some measure Ω of the weights to the error. With λ at zero, nothing has been added."""
+    """A penalised fit adds λ times some measure Ω of the weights to the error. With λ at zero,
+    nothing has been added."""
     error = error_of(d)
     same = d.step(
         ForAll(w, Eq(error(w) + lam * omega(w), error(w))), "The penalty is multiplied by zero."
@@ -58,7 +59,8 @@ def penalty_zero(d: Derivation) -> None:
     source="A47, A63, B41",
 )
 def penalty_monotone(d: Derivation) -> None:
-    """Let u be the fit at some λ, and v the fit at a larger one. Whatever the penalty is, v pays no more of it than u does, and fits the data no better."""
+    """Let u be the fit at some λ, and v the fit at a larger one. Whatever the penalty is, v pays
+    no more of it than u does, and fits the data no better."""
     error = error_of(d)
     low, high = penalty_monotone.given[2:]
     first = d.instance(low, v, why="At the smaller λ, u is at least as good as v.")
@@ -83,7 +85,8 @@ def penalty_monotone(d: Derivation) -> None:
     source="A58, B37-39, B59-61",
 )
 def penalty_constraint(d: Derivation) -> None:
-    """The penalised fit v is the best fit among all weights that pay no more penalty than it does. This is why pictures show the contours of the error touching a disc or a diamond."""
+    """The penalised fit v is the best fit among all weights that pay no more penalty than it does.
+    This is why pictures show the contours of the error touching a disc or a diamond."""
     error = error_of(d)
     with d.suppose(
         omega(u) <= omega(v),
@@ -144,7 +147,7 @@ def no_way_down(d: Derivation, size: Callable[[Expr], Expr], best: Formula, g: E
                 ),
                 at_least(0, "The error does not fall.", [worse, inside]),
             )
-            d.step(2 * gain <= s * bend, "Divide by s.", change, opaque=[gain, bend])
+            d.step(s * bend >= 2 * gain, "Divide by s.", change, opaque=[gain, bend])
         with d.suppose(
             gain > 0, why="Suppose that the direction were downhill.", then="So it is not."
         ):
@@ -152,7 +155,10 @@ def no_way_down(d: Derivation, size: Callable[[Expr], Expr], best: Formula, g: E
             d.step(gain + bend > 0, "So this sum is positive.", positive, opaque=[gain, bend])
             short = d.instance(every.statement, gain / (gain + bend), why="Take a short step.")
             d.step(
-                FALSE, "The right side is below the left.", [short, positive], opaque=[gain, bend]
+                FALSE,
+                "But the left side is below the right.",
+                [short, positive],
+                opaque=[gain, bend],
             )
     return flat.statement
 
@@ -161,7 +167,8 @@ def no_way_down(d: Derivation, size: Callable[[Expr], Expr], best: Formula, g: E
     "constraint-penalty", "A constraint acts as a penalty", given=[t > 0], source="B37-39, B59-61"
 )
 def constraint_penalty(d: Derivation) -> None:
-    """Conversely, the best fit v within a disc or a diamond is the ridge or lasso fit for some λ, and the proof gives that λ."""
+    """Conversely, the best fit v within a disc or a diamond is the ridge or lasso fit for some λ,
+    and the proof gives that λ."""
     error = error_of(d)
     g = d.let("g", X.T @ (y - X @ v), "The direction in which the error falls fastest at v.")
     price = d.let(r"\lambda", g.T @ v / t, "The λ that will do, for both penalties.")

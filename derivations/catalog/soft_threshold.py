@@ -34,7 +34,8 @@ def soft_threshold_cases(d: Derivation) -> None:
     source="A89-91",
 )
 def soft_threshold_minimum(d: Derivation) -> None:
-    """A parabola plus λ times an absolute value has a corner at zero, so setting a derivative to zero is not enough. Compare the candidate with every other point instead."""
+    """A parabola plus λ times an absolute value has a corner at zero, so setting a derivative to
+    zero is not enough. Compare the candidate with every other point instead."""
     q = d.let("q", a * u**2 / 2 - z * u + lam * abs(u), "The objective in one variable.", of=u)
     best = d.let("s", d.keep("minimiser", soft_threshold(z, lam) / a), "The candidate.")
     pull = d.let("g", z - a * best, "What the threshold takes off z.")

@@ -11,7 +11,7 @@ from derivations import kernel
 from derivations import language as lang
 from derivations.kernel import Proof
 from derivations.kernel.atoms import Atom, frozen
-from derivations.language import ONE, Eq, Expr, Var
+from derivations.language import ONE, ZERO, Eq, Expr, Var
 from derivations.tactics.context import Context, attempt, generalise_all, subterms
 from derivations.tactics.equations import reduced
 from derivations.tactics.networks import letters_of
@@ -48,7 +48,7 @@ def _discriminant() -> Proof:
     premise = lang.for_all((_S, _T), _S**2 * _A + 2 * _S * _T * _C + _T**2 * _B >= 0)
     tried = [
         kernel.instantiate(kernel.instantiate(kernel.assume(premise), s), t)
-        for s, t in ((ONE, 0 * ONE), (0 * ONE, ONE), (ONE, ONE), (ONE, -ONE), (_B, -_C), (-_C, _A))
+        for s, t in ((ONE, ZERO), (ZERO, ONE), (ONE, ONE), (ONE, -ONE), (_B, -_C), (-_C, _A))
     ]
     return kernel.deduce(premise, kernel.arithmetic(_C**2 <= _A * _B, tried))
 

@@ -36,7 +36,7 @@ class Network(NamedTuple):
 def letters_of(term: Monomial) -> tuple[Letter, ...]:
     letters: list[Letter] = []
     for factor, exponent in term:
-        whole = exponent.denominator == 1 and abs(exponent) <= 8
+        whole = exponent.denominator == 1 and -8 <= exponent <= 8
         copies = abs(int(exponent)) if whole else 1
         letters += [(factor, exponent // copies if whole else exponent)] * copies
     return tuple(letters)

@@ -31,7 +31,7 @@ def integer_of(form: Linear) -> Expr:
             terms.append(lang.as_expr(count))
         else:
             value = lang.Size(symbol.label) if symbol.kind == "size" else index_of(symbol)
-            terms.append(value if count == 1 else count * value)
+            terms.append(value if count == 1 else lang.Mul(count, value))
     return lang.add_all(terms)
 
 
@@ -78,7 +78,7 @@ class Reifier:
         factors = [] if coefficient == 1 else [lang.as_expr(Fraction(coefficient))]
         for factor, exponent in term:
             if factor.kind == "exp":
-                factors.append(lang.exp(self.term(*factor.args[0], exponent)))
+                factors.append(lang.exp(self.term(min(factor.args[0]), exponent)))
             else:
                 base = self.atom(factor)
                 factors.append(base if exponent == 1 else base ** Fraction(exponent))

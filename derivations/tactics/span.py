@@ -98,11 +98,11 @@ def _heft(factor: Atom) -> int:
 
 def heft(term: Monomial) -> int:
     """Reduction replaces heavy terms by lighter ones. Scalars count for little."""
-    return int(sum(_heft(factor) * abs(exponent) for factor, exponent in term))
+    return int(sum(_heft(factor) * max(exponent, -exponent) for factor, exponent in term))
 
 
 def _exponentials(term: Monomial) -> Rational:
-    return sum(abs(e) for a, e in network(term).letters if a.kind == "exp" and a.names)
+    return sum(max(e, -e) for a, e in network(term).letters if a.kind == "exp" and a.names)
 
 
 class Span:

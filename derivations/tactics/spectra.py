@@ -1,4 +1,4 @@
-"""Claims about a semidefinite matrix, read off its eigenvalues; and maxima, read off their terms."""
+"""Claims about a semidefinite matrix or a maximum, read off its eigenvalues or its terms."""
 
 from __future__ import annotations
 

@@ -200,7 +200,7 @@ def _sandwich(context: Context, reify: Reifier, total: Atom) -> Square | None:
         for shared in [(), *((name,) for name in total.bound if name not in ends)]:
             poly, (p, q, *columns) = cut_at(context, halves, total.bound, ends + shared)
             for rest in poly:
-                half = {tuple(item for item in rest if name_of(p) in item[0].names): 1}
+                half: Poly = {tuple(item for item in rest if name_of(p) in item[0].names): 1}
                 if multiply(half, rename(half, {name_of(p): at(name_of(q))})) == poly:
                     square = _form_of(context, reify, middle, lang.Table(reify(half), p), columns)
                     if square:

@@ -152,6 +152,6 @@ def _slacks(context: Context, goal: Rel) -> Iterator[tuple[Expr, list[Proof]]]:
     ][:2]
     for signs in product((1, -1), repeat=len(known)) if known and goal.op != "=" else ():
         yield (
-            lang.add_all([s * gap for s, (gap, _) in zip(signs, known, strict=True)]),
+            lang.add_all([lang.Mul(s, gap) for s, (gap, _) in zip(signs, known, strict=True)]),
             [f for _, f in known],
         )
