@@ -75,17 +75,17 @@ def quick_measures(
     l2: Array,
 ) -> Array:
     """Measure rows of coefficients on the columns `index`; the others must satisfy KKT."""
-    size = reach(design, index, coefs)
+    size, norms = reach(design, index, coefs), design.norms[index]
     error = (design.rounding + len(index) * EPS) * size
     lengths = np.empty((len(coefs), 2))
-    long_error = error + design.long_rounding * size
+    long_error = (design.long_rounding + design.rounding + len(index) * EPS) * size
     lengths[:, 0] = np.sqrt(rss + 2 * long_error * size)
     lengths[:, 1] = long_error + _intercept_error(
         design, np.abs(coefs) @ np.abs(design.x_mean[index]), len(index)
     )
     out = np.empty((len(coefs), 3))
     coefs, correlations = np.ascontiguousarray(coefs), np.ascontiguousarray(correlations)
-    measure(coefs, correlations, error, design.norms[index], lengths, l1, l2, out)
+    measure(coefs, correlations, error, norms, lengths, l1, l2, out)
     out[:, OBJECTIVE] += 0.5 * rss
     return out
 

@@ -240,7 +240,7 @@ class DenseDesign(Design):
         self.origin = X[self.heaviest].copy() if intercept else np.zeros(self.width)
         self.rounding = (min(self.rows, RUN) + self.rows // CHUNK_ROWS + 8) * EPS
         sums, squares, self.xy = total(map(self._moments, runs(self.rows)))
-        if not (squares.max() < LARGEST and np.abs(self.origin).max() < LARGEST):
+        if not (np.vdot(squares, squares) + np.vdot(self.origin, self.origin) < LARGEST):
             require_finite("X", X)
         self.drift = sums / self.m if intercept else np.zeros(self.width)
         self.x_mean = self.origin + self.drift

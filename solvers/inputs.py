@@ -55,7 +55,9 @@ def as_floats(name: str, value: Any) -> Array:
 def require_finite(name: str, values: Any, limit: float = LARGEST) -> None:
     """Name the first entry that is NaN, infinite or too large to square safely."""
     stored = values.data if is_sparse(values) else values
-    if stored.size == 0 or (stored.max() <= limit and stored.min() >= -limit):
+    if stored.ndim == 1 and np.vdot(stored, stored) <= limit * limit:
+        return
+    if stored.max() <= limit and stored.min() >= -limit:
         return
     where = np.argwhere(~(np.abs(stored) <= limit))[0]
     value = stored[tuple(where)]

@@ -26,7 +26,7 @@ from solvers.objective import Array, Indices, Scaling
 from solvers.paths import N_LAMS, lambda_grid
 from solvers.pooling import NeedsRows, PooledDesign, Summary, summarise
 from solvers.progress import Progress, ProgressOption
-from solvers.results import CrossValidation, Fit, Path
+from solvers.results import CrossValidation, Path
 
 Split = tuple[Indices, Indices]
 
@@ -130,20 +130,20 @@ class _Folds:
                 start = fits.coefs[-1].copy()
         return errors, missed
 
+    def refit(self, lam: Array, alpha: float) -> Path:
+        """Fit all rows."""
+        if self.summaries and lam[0] > 0 and alpha > 0:
+            with contextlib.suppress(NeedsRows):
+                return fit_path(
+                    PooledDesign(self.design, self.summaries), lam, alpha, self.settings
+                )
+        return fit_path(self.design, lam, alpha, self.settings)
 
-def _refit(
-    design: Design,
-    alphas: Array,
-    grids: Array,
-    errors: Array,
-    settings: Settings,
-    spectrum: Any = None,
-) -> Fit:
-    """Fit all rows at the best point; of equally good λ, take the largest."""
+
+def _best(alphas: Array, grids: Array, errors: Array) -> tuple[Array, float]:
+    """The best λ, as a grid of one, and α. Of equally good λ, the largest."""
     row = int(errors.min(axis=1).argmin())
-    lam = grids[row][errors[row] == errors[row].min()].max()
-    fits = fit_path(design, np.array([lam]), float(alphas[row]), settings, spectrum=spectrum)
-    return report(fits, design, settings)[0]
+    return grids[row][errors[row] == errors[row].min()].max(keepdims=True), float(alphas[row])
 
 
 def cross_validate(
@@ -198,7 +198,7 @@ def cross_validate(
         warn_unconverged(missed[where], grids[where[:2]], missed.size, settings)
     shares = np.array([design.weights[test].sum() for _, test in splits])
     errors, spread = _mean_and_error(fold_errors, shares)
-    fit = _refit(design, alphas, grids, errors, settings)
+    fit = report(fitter.refit(*_best(alphas, grids, errors)), design, settings)[0]
     return CrossValidation(fit, alphas, grids, errors, spread, fold_errors)
 
 
@@ -253,5 +253,6 @@ def leave_one_out(
         misses[order, row] = data.y[row] - fits.predict(data.X[[row]])[0]
     errors, spread = _mean_and_error(np.square(misses, out=misses)[None], design.weights)
     alphas = np.zeros(1)
-    fit = _refit(design, alphas, grid[None], errors, settings, spectrum)
+    best = fit_path(design, *_best(alphas, grid[None], errors), settings, spectrum=spectrum)
+    fit = report(best, design, settings)[0]
     return CrossValidation(fit, alphas, grid[None], errors, spread)
