@@ -162,7 +162,7 @@ def test_a_supposition_gives_an_implication_and_then_ends():
 
     checked = check(body)
     assert checked.statements == (ForAll(a, Implies(a > 1, a**2 > a)),)
-    assert [step.result.verdict for step in checked.steps] == ["proved", "proved", "refuted"]
+    assert [step.result.verdict for step in checked.steps] == ["proved", "refuted"]
     assert [step.rule for step in checked.steps[0].substeps] == [Rule.SUPPOSE, Rule.DEDUCE]
 
 

@@ -13,7 +13,7 @@ from derivations.catalog import RESULTS
 from derivations.catalog.symbols import ridge_objective
 from solvers.design import design_for
 from solvers.inputs import check_data
-from solvers.spectral import Spectrum
+from solvers.spectral import GRADED, Spectrum
 from solvers.testing import KINDS, datasets
 from solvers.testing.strategies import entries, lams
 from tests.link.exact import ROUNDING, Data, exactly, kept, length, stated
@@ -121,9 +121,11 @@ def test_the_ridge_path_divides_by_the_shifted_eigenvalues(dataset, lam, interce
     lifted = stated("eigenvalue-shift", 0).args[1].value
     shifted = np.array([float(exactly(lifted, mu=mu, lam=lam)) for mu in found])
     expected = spectrum_of(square(data, "shifted", lam))[0]
-    # Rounding X moves each singular value, the root of μ, by a share of the largest one.
-    rounding = ROUNDING * np.sqrt(expected * expected[-1])
-    assert np.all(np.abs(shifted - expected) <= 1e-8 * expected + rounding)
+    # Rounding moves each eigenvalue by a share of the largest. Where that would be too much, the
+    # solver takes singular values, and only the roots move so.
+    graded = expected[-1] > 2 * GRADED * expected[0]
+    size = np.sqrt(expected * expected[-1]) if graded else expected[-1]
+    assert np.all(np.abs(shifted - expected) <= ROUNDING * size)
 
 
 @given(datasets("tall"), st.lists(lams, min_size=4, max_size=4, unique=True), intercepts)
