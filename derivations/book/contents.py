@@ -168,8 +168,8 @@ def _closing(by_id: dict[str, Checked], numbers: Iterator[int], chapter: int) ->
     from derivations.book import axioms, comparison, conventions
 
     pages: tuple[tuple[str, str, list[Block], list[Picture]], ...] = (
-        ("scaling", conventions.TITLE, conventions.blocks(by_id[conventions.SOURCE]), []),
         ("comparison", comparison.TITLE, comparison.blocks(), _pictures("", numbers)),
+        ("scaling", conventions.TITLE, conventions.blocks(by_id[conventions.SOURCE]), []),
         ("axioms", axioms.TITLE, axioms.blocks(by_id.values()), []),
     )
     sections = [

@@ -41,7 +41,7 @@ def section_html(book: Book, section: Section, writer: HtmlWriter) -> str:
                 Link(ids[start]) for start, *rest in edges(book) if rest == [section.anchor, kind]
             ]
             blocks += [Paragraph([*joined(links), "."], label)] if links else []
-    heading = f'<h1 dir="auto">{writer.title(section.title)}</h1>'
+    heading = f'<h1 dir="auto">{writer.title(section.listed)}</h1>'
     return f'<p class="kicker">{kicker}</p>\n{heading}\n{writer.blocks(blocks)}'
 
 

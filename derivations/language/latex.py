@@ -36,9 +36,10 @@ class LatexPrinter(Printer):
         return f"{' ' * text.startswith(' ')}\\text{{{text}}}{' ' * text.endswith(' ')}"
 
     def fence(self, left: str, inner: str, right: str) -> str:
-        nested_bars = right in "|‖" and "|" in inner
+        # TeX would space a minus after a plain bar as a subtraction.
+        unclear_bars = right in "|‖" and ("|" in inner or inner.startswith("-"))
         left, right = _FENCES.get(left, left), _FENCES.get(right, right)
-        if _TALL.search(inner) or nested_bars or left == ".":
+        if _TALL.search(inner) or unclear_bars or left == ".":
             return rf"\left{left} {inner} \right{right}"
         return left + inner + right
 

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from derivations.render.breaking import lines, spaced, width
+from derivations.render.breaking import nested_lines, spaced, width
 from derivations.render.document import Chain
 
 #: What stands left of the alignment point, and what stands right of it.
 Row = tuple[str, str]
+_INDENTS = ("", r"\quad ", r"\quad\qquad ", r"\qquad\qquad ")
 
 
 def _rows(latex: str, limit: float) -> list[Row]:
-    first, *rest = lines(latex, limit)
-    return [("", spaced(first)), *(("", r"\qquad " + spaced(line)) for line in rest)]
+    found = nested_lines(latex, limit)
+    if len(found) > 1:
+        found = nested_lines(latex, limit - 2)
+    return [("", _INDENTS[min(depth, 3)] + spaced(line)) for depth, line in found]
 
 
 def chain_rows(chain: Chain, limit: float) -> list[list[Row]]:

@@ -166,27 +166,35 @@ def split(latex: str, limit: float) -> Parts:
     return _parts(_items(latex), limit)
 
 
-def lines(latex: str, limit: float) -> list[str]:
-    """The formula in as few lines as fit. Each line is valid LaTeX by itself."""
+def nested_lines(latex: str, limit: float) -> list[tuple[int, str]]:
+    """The formula in as few lines as fit, each with how deep in it the line starts."""
 
-    def fill(parts: Parts) -> list[str]:
+    def fill(parts: Parts, depth: int) -> list[tuple[int, str]]:
         if isinstance(parts, str):
-            return [parts]
-        found: list[str] = []
+            return [(depth, parts)]
+        found: list[tuple[int, str]] = []
         open_line = False
         for part in parts:
-            first, *rest = fill(part)
+            (_, first), *rest = fill(part, depth + 1)
+            start, last = found[-1] if found else (depth, "")
             # A short left side keeps the start of a long right side beside it.
-            joins = open_line and (not rest or width(found[-1]) < limit / 4)
-            if joins and width(f"{found[-1]} {first}") <= limit:
-                found[-1] += f" {first}"
+            joins = open_line and (not rest or width(last) < limit / 4)
+            if joins and width(f"{last} {first}") <= limit:
+                found[-1] = (start, f"{last} {first}")
             else:
-                found.append(first)
+                found.append((depth, first))
             found += rest
             open_line = not rest
         return found
 
-    return fill(split(latex, limit))
+    found = fill(split(latex, limit), 0)
+    depths = sorted({depth for depth, _ in found[1:]})
+    return [(depths.index(depth) + 1 if k else 0, line) for k, (depth, line) in enumerate(found)]
+
+
+def lines(latex: str, limit: float) -> list[str]:
+    """Each line is valid LaTeX by itself."""
+    return [line for _, line in nested_lines(latex, limit)]
 
 
 def spaced(part: str) -> str:

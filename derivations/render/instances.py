@@ -48,7 +48,9 @@ def _sentence(line: Sequence[Any]) -> list[Span]:
     if isinstance(spans[0], str):
         word, space, rest = spans[0].partition(" ")
         spans[0] = _OPENINGS.get(word, word.capitalize()) + space + rest
-    return [*spans, " " if isinstance(spans[-1], str) and spans[-1].endswith(":") else ". "]
+    if isinstance(spans[-1], str):
+        spans[-1] = spans[-1].removesuffix(":")
+    return [*spans, ". "]
 
 
 def counterexample_blocks(result: Result) -> list[Block]:

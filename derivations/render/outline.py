@@ -105,11 +105,12 @@ def _claims(checked: Checked) -> list[Block]:
 
 def statement(checked: Checked) -> Box:
     """The variables, the definitions, the assumptions and the conclusions."""
-    defined = (step.statement for step in checked.steps if step.rule == Rule.DEFINE)
+    defined = [step.statement for step in checked.steps if step.rule == Rule.DEFINE]
     stated = (*checked.given, *(checked.statements or defined))
     blocks: list[Block] = []
     words = _setting("Let ", *stated)
-    if definitions := definitions_in(*stated):
+    needed = definitions_in(*stated)
+    if definitions := [each for each in definitions_in(*defined, *stated) if each in needed]:
         blocks += [Paragraph([*words, "Define"]), *_displays(definitions)]
         words = []
     given = [Math.of(formula) for formula in _ranges_joined(checked.given)]
@@ -121,9 +122,11 @@ def statement(checked: Checked) -> Box:
     elif short:
         words += ["Assume ", *joined(short), ". "]
     lead = "The false claim is" if is_mistake(checked) else "Then" if words or blocks else "Claim"
+    claim = " ".join(" ".join(s.why for s in checked.steps if s.rule != Rule.DEFINE).split())
+    if claim and _only_restates(checked):
+        words += with_maths(f"{claim} ")
+        lead = "In symbols, the false claim is"
     blocks += [Paragraph([*words, lead]), *_claims(checked)]
-    if _only_restates(checked):
-        blocks += paragraphs(" ".join(s.why for s in checked.steps if s.rule != Rule.DEFINE))
     return Box(blocks, false=checked.verdict == Verdict.REFUTED)
 
 

@@ -97,12 +97,11 @@ def _grouping() -> list[Span]:
 
 @example("elastic-net-many-features")
 def _many_features() -> list[Span]:
-    design = np.array([[2.0, 3]])
-    w, sparse = net(1, 0.5, design, [6]), net(1, 1, design, [6])
-    confirm((np.count_nonzero(w), np.count_nonzero(sparse)) == (2, 1))
-    return take(X=design, y=6, lam=1) + tell(
-        "There is one row. At α = 1/2, `solvers.elastic_net` uses both features: {}. At α = 1 it "
-        "uses one: {}.",
+    design, y = np.array([[1.0, 0, 1], [0, 1, 1]]), np.array([6.0, 6])
+    w, sparse = net(1, 0.5, design, y), net(1, 1, design, y)
+    confirm((np.count_nonzero(w), np.count_nonzero(sparse)) == (3, 1))
+    return take(X=design, y=y, lam=1) + tell(
+        "At α = 1/2, `solvers.elastic_net` uses all three features: {}. At α = 1 it uses one: {}.",
         eq("w", w),
         eq("w", sparse),
     )

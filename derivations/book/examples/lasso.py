@@ -141,7 +141,7 @@ def _gap() -> list[Span]:
     gap = solvers.certify(X, Y, guess, None, 4, model="lasso", scaling="half").certificate.gap
     excess = _objective(guess, 4) - _objective(lasso(4), 4)
     confirm(0 < excess <= gap)
-    return take(X=X, y=Y, lam=4) + tell(
+    return take(X=X, y=Y, lam1=4, lam2=0) + tell(
         "For the guess {}, `solvers.certify` reports a gap of {} without knowing the minimum. "
         "The guess is in fact {} above it.",
         eq("w", guess),

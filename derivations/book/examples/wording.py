@@ -45,7 +45,7 @@ def eq(name: str, value: ArrayLike) -> Math:
 
 
 def take(**values: ArrayLike) -> list[Span]:
-    names = {"lam": "λ", "alpha": "α", "sigma": "σ"}
+    names = {"lam": "λ", "alpha": "α", "lam1": "λ₁", "lam2": "λ₂"}
     return ["Take ", *joined(eq(names.get(key, key), value) for key, value in values.items()), ". "]
 
 

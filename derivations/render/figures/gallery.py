@@ -50,7 +50,7 @@ def line_plot(x: ArrayLike | None = None, y: ArrayLike | None = None) -> Plot:
     ]
     x_axis, y_axis = (Axis(name, 0, 10, range(0, 11, 2)) for name in "xy")
     panel = Panel("Least squares", x_axis, y_axis, marks)
-    return Plot([panel], f"w = {_numbers(w)} and b = {_numbers(b)}.")
+    return Plot([panel], f"Here w = {_numbers(w)} and b = {_numbers(b)}.")
 
 
 def _contact(name: str, title: str, lam: float, alpha: float) -> tuple[Panel, str]:
@@ -199,11 +199,9 @@ def tradeoff_plot(lam: float) -> Plot:
     marks = [*_tradeoff_curves(), Mark("rule", [lam], thin=True, dashed=True)]
     x_axis = Axis("λ", 0.3, 300, (1, 10, 100), log=True)
     panel = Panel("Ridge", x_axis, Axis("squared error", 0, 30, (0, 10, 20, 30)), marks)
-    parts = " + ".join(map(_numbers, np.hstack([here.noise, here.squared_bias, here.variance])))
-    return Plot(
-        [panel],
-        f"At λ = {lam:g}, noise + squared bias + variance = {parts} = {_numbers(here.error)}.",
-    )
+    bias, variance, error = map(_numbers, (here.squared_bias, here.variance, here.error))
+    words = f"the squared bias is {bias}, the variance {variance} and the error {error}"
+    return Plot([panel], f"At λ = {lam:g} {words}.")
 
 
 def _steps(step: float, first: int, last: int) -> list[float]:
