@@ -44,7 +44,7 @@ def _explain(log: str, lua: bool) -> str:
             "(on Debian or Ubuntu: apt install fonts-noto-core fonts-noto-cjk), or use the "
             "format html."
         )
-    if missing := re.search(r"File `([^']+)' not found|module '(luaotfload)[^']*' not found", log):
+    if missing := re.search(r"File `([^']+)' not found|(?:module '|Error in )(luaotfload)", log):
         return f"TeX lacks {missing[1] or missing[2]}. {_install(lua)} {_OTHERWISE}"
     error = re.search(r"^!.*(\n.+){0,3}", log, re.MULTILINE)
     said = error[0] if error else log[-400:]
