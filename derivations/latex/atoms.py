@@ -76,7 +76,7 @@ class AtomParser(Cursor, ABC):
 
     def number(self) -> Tree:
         first = self.next
-        if first.style in ("bold", "bb") and first.text in "01":
+        if (first.style in ("bold", "bb") or self.peek().text == "_") and first.text in "01":
             self.take()
             return Tree("symbol", name=Name(first.text, "bold"), span=self.since(first))
         digits = ""

@@ -363,7 +363,10 @@ def by_rule(
         ]
         bound = places | dict(zip(names, variables, strict=True))
         with reader.binding(bound, only=True), reader.varied(*names, hold=False):
-            return Definition(head.literal.latex, variables, reader.read(rule.body))
+            found: Definition = naming.shared(
+                Definition(head.literal.latex, variables, reader.read(rule.body))
+            )
+        return found
 
     def make() -> Definition:
         shapes = [reader.now(value).shape for value in values]

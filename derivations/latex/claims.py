@@ -193,7 +193,7 @@ def _require_chance(claim: Formula, reader: Reader) -> None:
 def carried(reader: Reader, *nodes: Node) -> list[Formula]:
     """Each definition as an equation, so that what makes it defined is assumed too."""
     held = set(reader.held_at)
-    return [
+    return list(reader.implied) + [
         Eq(call, call.definition.body)
         for call, rule in reader.defined.items()
         if isinstance(call, Call)

@@ -188,7 +188,7 @@ class Evidence:
             self.letters.update(each.letter for each in part.free)
             if part.kind == "sum":
                 self.counters |= part.free
-        if name.plain == Name("I") or name == Name("1", "bold"):
+        if name.plain == Name("I") or name.letter in ("0", "1"):
             self.sizes.update(*(part.free for part in tree.parts))
 
     def _product(self, factors: tuple[Tree, ...], array: bool) -> None:

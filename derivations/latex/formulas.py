@@ -8,13 +8,11 @@ from collections.abc import Callable, Sequence
 from derivations.language import (
     ONE,
     TRUE,
-    ZERO,
     And,
     Covariance,
     Diag,
     Diagonal,
     Eigenvalue,
-    Entry,
     Eq,
     Exists,
     Expect,
@@ -25,26 +23,21 @@ from derivations.language import (
     Iff,
     Implies,
     Independent,
-    Index,
     Invertible,
     Ne,
-    Normal,
     Not,
-    Ones,
     Or,
-    RandomVar,
     Rank,
     Rel,
     Succ,
     Succeq,
-    Table,
     Var,
     all_of,
     axes,
     integer_terms,
 )
 from derivations.language.conditions import over
-from derivations.latex import indexing, naming, optima
+from derivations.latex import indexing, laws, naming, optima
 from derivations.latex.arrays import bound_index
 from derivations.latex.errors import Ambiguous, Misfit
 from derivations.latex.ranges import ends_of, subscripts_in
@@ -94,7 +87,7 @@ def link(reader: Reader, left: Tree, sign: str, right: Tree) -> Formula:
         member = _membership(reader, left, right)
         return member if sign == r"\in" else Not(member)
     if sign == r"\sim":
-        return _law(reader, left, right)
+        return laws.distributed(reader, left, right)
     if sign == r"\perp":
         values = [reader.read(left), reader.read(right)]
         if all(value.random for value in values):
@@ -253,39 +246,6 @@ def universal(reader: Reader, tree: Tree) -> Formula:
         return formula(reader, tree)
     reader.note("a given with an undeclared index holds for every value of that index")
     return formula(reader, Tree("forall", [Tree("list", letters), tree]))
-
-
-def _law(reader: Reader, left: Tree, right: Tree) -> Formula:
-    if (
-        right.kind == "product"
-        and right[0].name.is_word
-        and right[0].name.letter.replace(".", "") == "iid"
-    ):
-        right = right[-1]
-    name = right[0].name.letter.lower() if right.kind == "apply" else ""
-    value = reader.read(left)
-    if name.startswith("bern") and len(right.parts) == 2 and value.is_scalar:
-        chance = reader.scalar(right[1], "a probability")
-        return And(Eq(Expect(value), chance), Eq(Expect((value * (1 - value)) ** 2), 0))
-    if name not in ("n", "normal", "gaussian", "mvn") or len(right.parts) != 3:
-        raise Ambiguous("of the distributions, only the normal and Bernoulli's are checked")
-    mean, spread = reader.read(right[1]), reader.read(right[2])
-    if isinstance(value, Entry) and isinstance(value.row, Index) and value.arg.shape[1] == ONE:
-        index, value = value.row, value.arg
-        reader.note(f"the entries of {value} are taken to be independent")
-        mean = Table(mean, index) if index in mean.free else mean
-        spread = Diag(Table(spread, index)) if index in spread.free else spread
-    if not isinstance(value, RandomVar):
-        raise Ambiguous(
-            "the distribution of an expression is not checked: state its mean and variance"
-        )
-    size = value.shape[0]
-    if not value.is_scalar:
-        mean = mean * Ones(size) if mean.is_scalar and mean != ZERO else mean
-        spread = spread * Identity(size) if spread.is_scalar else spread
-    mean = reader.alike([value, mean], "give as its mean")[1]
-    spread = reader.alike([Var("?", size, size), spread], "give as a covariance")[1]
-    return Normal(value, mean, spread)
 
 
 def _full_rank(reader: Reader, matrix: Expr) -> Formula:

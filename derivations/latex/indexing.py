@@ -142,6 +142,11 @@ def holder(reader: Reader, name: Name, rank: int) -> Expr:
 def _holds(reader: Reader, name: Name, rank: int) -> bool:
     """Whether an array of this rank is known or in use under this name."""
     scope = reader.scope
+    if rank == 2 and any(
+        len(use) == 2 and all(part.is_letter and part.name.letter in "ijklmn" for part in use)
+        for use in reader.evidence.scripts.get(name.plain, ())
+    ):
+        return True
     for twin in name.twins(capitals=rank == 2):
         if found := [table[twin] for table in (reader.locals, scope.objects) if twin in table]:
             if isinstance(found[0], Expr) and rank_of(found[0]) == rank:

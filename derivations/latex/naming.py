@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TypeVar
+from functools import lru_cache
+from typing import Any, TypeVar
 
 from derivations.language import (
     ONE,
-    SCALAR,
     Definition,
     Expr,
     Identity,
@@ -16,13 +16,11 @@ from derivations.language import (
     Pi,
     Shape,
     Size,
-    Sum,
     Table,
     Unknown,
     Zero,
     as_size,
     exp,
-    fresh,
     integer_terms,
     named,
     sqrt,
@@ -35,6 +33,12 @@ from derivations.latex.syntax import Name, Tree, symbol
 from derivations.latex.unparse import shown
 
 T = TypeVar("T")
+
+
+@lru_cache(maxsize=2048)
+def shared(node: Any) -> Any:
+    """One object for equal definitions, so that comparing nested ones does not walk them."""
+    return node
 
 
 def is_known(reader: Reader, name: Name) -> bool:
@@ -137,7 +141,7 @@ def defined(reader: Reader, rule: Rule) -> Expr | None:
         if fact := reader.scope.shapes.get(rule.name):
             declared = guessing.variable(reader, rule.name, shape_of(reader, fact))
             value = reader.alike([declared, value], f"define {shown(rule.name)}: it is both")[1]
-        call = named(rule.name.latex, value)
+        call = shared(named(rule.name.latex, value))
         reader.defined[call] = rule
         return call
 
@@ -185,7 +189,9 @@ def value(reader: Reader, name: Name, place: Tree | None = None) -> Expr:
         return reader.sizes.of(Size(name.latex))
     if is_free_index(reader, name):
         return free_index(reader, name)
-    for special in (_function_value, _constant, _mean):
+    from derivations.latex.statistics import statistic
+
+    for special in (_function_value, _constant, statistic):
         if (found := special(reader, name, place)) is not None:
             return found
     twins = [other for other in name.twins()[1:] if _stands_in(reader, name, other)]
@@ -253,23 +259,3 @@ def _constant(reader: Reader, name: Name, place: Tree | None) -> Expr | None:
         wide = reader.choose((id(place), "ones"), ("vector", "matrix"), cost=4) == "matrix"
         return Ones(open_size(0), open_size(1) if wide else ONE)
     return Zero(open_size(0), open_size(1)) if name.letter == "0" else None
-
-
-def _mean(reader: Reader, name: Name, place: Tree | None) -> Expr | None:
-    """x̄ is the mean of x, unless it is given another meaning."""
-    from derivations.latex.indexing import holder
-
-    if name.accents[-1:] != (r"\bar",) or name.font == "bold" or name in reader.evidence.arrays:
-        return None
-    root = name._replace(accents=name.accents[:-1])
-    listed = any(part.is_letter for use in reader.evidence.scripts.get(root, ()) for part in use)
-    if not listed and not (reader.scope.knows(root) and guessing.is_array(reader, root)):
-        return None
-    if reader.choose(("mean", name), ("mean", "variable"), cost=3) != "mean":
-        return None
-    entries = holder(reader, root, 1)
-    index = fresh(Index("i", entries.shape[0]), entries)
-    if entries.shape[1] != ONE or entries.shape == SCALAR:
-        return None
-    reader.note(f"{shown(name)} is taken to be the mean of {shown(root)}")
-    return named(name.latex, 1 / entries.shape[0] * Sum(entries[index], index))

@@ -225,8 +225,7 @@ class ExpressionParser(AtomParser):
             self.at = mark
             return self.fold("\\" + name, first)
         if connective(self.peek(self.next.kind == "gap" or self.sees(","))) == "subject":
-            while self.take().kind != "prose" or self.next.kind == "gap":
-                pass
+            self.at += 1 + (self.next.kind != "prose")
             rest = [t for t in self.tokens[self.at : -1] if t.kind != "gap"]
             under += self.within(rest).items()
             self.at = len(self.tokens) - 1

@@ -10,14 +10,18 @@ from derivations.language import (
     SCALAR,
     Add,
     Div,
+    Eq,
     Expr,
+    Func,
     Hadamard,
     Max,
     Neg,
     Num,
     Pow,
     Shape,
+    Succeq,
     Table,
+    Var,
     axes,
     constant_value,
     describe_shape,
@@ -371,9 +375,13 @@ def _power(reader: Reader, tree: Tree) -> Expr:
         return reader.read(inside)
     value, power = reader.read(base), reader.scalar(exponent, "an exponent")
     if value.is_scalar:
-        return Pow(value, power)
+        rooted = isinstance(value, Func) and value.name == "sqrt" and base.kind == "symbol"
+        return value.args[1] if rooted and exponent.text == "2" else Pow(value, power)
     amount = constant_value(power)
     if ONE not in value.shape:
+        if amount is not None and amount.denominator == 2:
+            root = matrix_root(reader, value)
+            return root if amount.numerator == 1 else Pow(root, amount.numerator)
         if amount is None or amount.denominator != 1:
             raise Misfit("only whole powers of a matrix are checked")
         return Pow(reader.square(value, "a power or an inverse"), power)
@@ -389,6 +397,17 @@ def _power(reader: Reader, tree: Tree) -> Expr:
     reader.note("a power of a vector is taken entry by entry")
     i, j = axes(value, power)
     return Table(Pow(value[i, j], power), i, j)
+
+
+def matrix_root(reader: Reader, matrix: Expr) -> Expr:
+    """The positive semidefinite square root, as a symbol that satisfies its definition."""
+    matrix = reader.square(matrix, "a square root")
+    if not isinstance(matrix, Var) or matrix.random or reader.varying:
+        raise Misfit("only the root of a matrix that is a plain, fixed symbol is checked")
+    root = Var(f"{{{matrix.name}}}^{{1/2}}", *matrix.shape)
+    reader.implied |= dict.fromkeys((Eq(matrix, root @ root), Eq(root.T, root), Succeq(root, 0)))
+    reader.note(f"{root} is the positive semidefinite root of {matrix}")
+    return root
 
 
 def _sample(reader: Reader, tree: Tree) -> Tree | None:

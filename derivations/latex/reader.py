@@ -11,6 +11,7 @@ from derivations.language import (
     SCALAR,
     ZERO,
     Expr,
+    Formula,
     Ones,
     ShapeError,
     Var,
@@ -80,6 +81,9 @@ class Reader:
         #: The definitions that were used, with their values.
         self.defined: dict[Expr, Rule] = {}
         self.guessed: dict[Expr, Name] = {}
+        self.gaussian: set[Expr] = set()
+        #: What the symbols that stand for notation such as V^{1/2} must satisfy.
+        self.implied: dict[Formula, None] = {}
         self.unranged: list[tuple[Name, Expr]] = []
         self.origins: dict[Any, None] = {}
         self.notes: dict[str, None] = {}

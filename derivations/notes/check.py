@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from derivations.latex.declaring import DEFINES, conjuncts, declare, rule_in
 from derivations.latex.errors import Unread
-from derivations.latex.statements import parse
+from derivations.latex.statements import STATEMENTS, parse
 from derivations.latex.syntax import Tree, is_relation, unbracketed
 from derivations.latex.unparse import shown
-from derivations.notes import steps
+from derivations.notes import cues, steps
 from derivations.notes.context import Context, Known, use_of
 from derivations.notes.documents import Document
 from derivations.notes.judging import Outcome, unchecked
 from derivations.notes.link import Link, Use
-from derivations.notes.passages import Passage, Step, passages
+from derivations.notes.passages import Chain, Passage, Step, passages
 from derivations.verdict import Result, Verdict
 
 
@@ -51,17 +51,29 @@ def _check(checker: steps.Checker, passage: Passage) -> Iterable[Link]:
     context.enter(passage)
     for other in passage.explained_by:
         _look_ahead(checker, passage, other)
-    for tree in passage.others:
-        if unbracketed(tree).kind == "optimum":
-            steps.pose(
-                context,
-                unbracketed(tree),
-                use_of(passage, tree.start, "the objective"),
-                passage.section,
-            )
-    outcomes = [(step, checker.check(step)) for step in passage.steps]
+    outcomes = [
+        *_objectives(context, passage),
+        *((step, checker.check(step)) for step in passage.steps),
+    ]
     context.leave(passage)
     return [_link(step, outcome) for step, outcome in outcomes if _is_reported(step, outcome)]
+
+
+def _objectives(context: Context, passage: Passage) -> Iterator[tuple[Step, Outcome]]:
+    """An optimum that stands alone, or an expression that the text says to optimise."""
+    spoken = passage.maths.display and cues.TO_OPTIMISE.search(passage.sentence)
+    for tree in passage.others:
+        problem = unbracketed(tree)
+        if problem.kind != "optimum":
+            if not spoken or passage.steps or tree.kind in STATEMENTS:
+                continue
+            sense = "argmax" if cues.MAXIMISES.search(passage.sentence) else "argmin"
+            problem = Tree("optimum", [Tree("list"), tree], sense)
+        steps.pose(context, problem, use_of(passage, tree.start, "the objective"), passage.section)
+        if not passage.steps:
+            sign = Tree("sign", span=(tree.start, tree.start))
+            step = Step(Chain([tree, tree]), 1, sign, passage, (tree.start, tree.end))
+            yield step, unchecked(tree, Verdict.ASSUMED, "states an objective")
 
 
 def _directive(context: Context, passage: Passage) -> list[Link]:
@@ -128,7 +140,7 @@ def _link(step: Step, outcome: Outcome) -> Link:
         maths,
         step.span,
         (step.sign.start, step.sign.end),
-        outcome.result,
+        replace(outcome.result, notes=(*step.passage.notes, *outcome.result.notes)),
         uses,
         outcome.suggestion,
         step.passage.deliberate,

@@ -258,6 +258,8 @@ def _has_moment(tree: Tree) -> bool:
 
 
 def is_moment(tree: Tree) -> bool:
+    if tree.kind == "sign":
+        return tree.text == r"\sim"
     if tree.kind == "apply":
         return tree[0].name == Name("E") and len(tree.parts) == 2
     return tree.kind == "function" and tree.text in ("E", "Var", "Cov", "SD", "Corr")

@@ -54,6 +54,7 @@ OPTIMISES = _cue(
     r"minimi[sz]|maximi[sz]|objective|loss|cost|likelihood|least.squares",
     "最[小大优]|目标|损失|代价|似然",
 )
+TO_OPTIMISE = _cue("minimi[sz]|maximi[sz]", "最[小大]化|极[小大]化")
 MAXIMISES = _cue(r"maximi[sz]|maximum|ascent", "最大|极大")
 INDEPENDENT = _cue(r"independen(t|ce)\b(?! variable)|i\.?i\.?d|uncorrelated", "独立|不相关")
 EINSTEIN = _cue("einstein", "爱因斯坦")

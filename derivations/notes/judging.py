@@ -11,23 +11,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from derivations import language as lang
-from derivations.evaluate import Effort, examine
 from derivations.language.latex import to_latex
 from derivations.latex.errors import Ambiguous, Unread
 from derivations.latex.search import NoReading
 from derivations.latex.syntax import Tree
 from derivations.latex.unparse import unparse
 from derivations.notes.context import Context
+from derivations.notes.effort import OutOfTime, glance, guarded, settle, settle_edit
 from derivations.notes.link import Use
 from derivations.notes.questions import Question, Sense, senses
 from derivations.notes.slips import Slip, is_closed, near_miss, reorderings
 from derivations.proving import decide
 from derivations.verdict import Repair, Result, Verdict
 
-#: Evaluator steps for a first look at one reading.
-GLANCE = 60_000
 #: Failing questions for which a mending edit is looked for.
 MOST_MENDED = 4
+MOST_TESTED = 2
 
 
 @dataclass(frozen=True)
@@ -73,11 +72,14 @@ class _Trial:
     #: Why the first question has no verdict.
     obstacle: Outcome | None = None
     misfit: str = ""
+    tested: int = 0
     seen: set[Sense] = field(default_factory=set)
 
     def ask(self, question: Question, first: bool) -> Outcome | None:
         try:
             for number, sense in enumerate(senses(self.context, question)):
+                if question.shortcut:
+                    return self.shortcut(question, sense)
                 if sense in self.seen:
                     return None
                 self.seen.add(sense)
@@ -92,15 +94,21 @@ class _Trial:
                 self.obstacle = unchecked(question.claim, Verdict.UNDECIDED, error.message, hint)
         return None
 
+    def shortcut(self, question: Question, sense: Sense) -> Outcome | None:
+        if sense.reader.strains or not glance(sense.claim, sense.given).supports:
+            return None
+        result = settle_edit(sense.claim, sense.given)
+        return _outcome(question, sense, result) if result.verdict == Verdict.PROVED else None
+
     def weigh(self, question: Question, sense: Sense, number: int) -> Outcome | None:
         """None if this reading fails, so that the next should be tried."""
-        glance = examine(sense.claim, sense.given, Effort.QUICK, shrink=False, steps=GLANCE)
-        if glance.counterexample:
+        look = glance(sense.claim, sense.given)
+        if look.counterexample:
             result = None
-        elif glance.agreeing:
-            result = decide(sense.claim, sense.given)
+        elif look.agreeing:
+            result = settle(sense.claim, sense.given)
         else:
-            result = Result(Verdict.UNDECIDED, reading=to_latex(sense.claim), reason=glance.reason)
+            result = Result(Verdict.UNDECIDED, reading=to_latex(sense.claim), reason=look.reason)
         if result is None or result.verdict == Verdict.REFUTED:
             if number == 0:
                 self.failed.append((question, sense))
@@ -112,6 +120,7 @@ class _Trial:
             outcome = Outcome(doubtful, outcome.uses, strain[1])
             self.fallback = self.fallback or outcome
         elif outcome.verdict == Verdict.TESTED:
+            self.tested += 1
             self.fallback = self.fallback if self.fallback and self.fallback.holds else outcome
         elif outcome.verdict == Verdict.UNDECIDED and not question.premises and not number:
             self.obstacle = self.obstacle or outcome
@@ -166,10 +175,24 @@ def _outcome(question: Question, sense: Sense, result: Result) -> Outcome:
 def judge(context: Context, questions: Sequence[Question], standard: Standard) -> Outcome:
     """The likeliest question comes first."""
     trial = _Trial(context)
-    for number, question in enumerate(questions):
-        if proved := trial.ask(question, number == 0):
+    try:
+        with guarded():
+            return _conclude(trial, questions, standard)
+    except OutOfTime:
+        reason = "it took too long to settle: put a step in between"
+        return trial.fallback or unchecked(questions[0].claim, Verdict.UNDECIDED, reason)
+
+
+def _conclude(trial: _Trial, questions: Sequence[Question], standard: Standard) -> Outcome:
+    context = trial.context
+    main = next((each for each in questions if not each.shortcut), questions[0])
+    for question in questions:
+        if proved := trial.ask(question, question is main):
             return proved
-    claim = questions[0].claim
+        # More premises rarely make a proof easier to find, and they make the search long.
+        if trial.tested >= MOST_TESTED:
+            break
+    claim = main.claim
     if trial.fallback is not None:
         return trial.fallback
     if trial.obstacle is not None:
@@ -256,14 +279,9 @@ def _misordered(context: Context, questions: Sequence[Question], misfit: str) ->
                 sense = next(senses(context, replace(question, claim=edited)))
             except (NoReading, Ambiguous, Unread):
                 break
-            if (
-                sense.reader.strains
-                or examine(
-                    sense.claim, sense.given, Effort.QUICK, shrink=False, steps=GLANCE
-                ).counterexample
-            ):
+            if sense.reader.strains or glance(sense.claim, sense.given).counterexample:
                 continue
-            result = decide(sense.claim, sense.given)
+            result = settle_edit(sense.claim, sense.given)
             if result.verdict == Verdict.PROVED:
                 repair = Repair(description, sense.claim)
                 refuted = Result(

@@ -12,9 +12,10 @@ from derivations.latex.declaring import conjuncts
 from derivations.latex.errors import Unread
 from derivations.latex.statements import parse_tokens
 from derivations.latex.syntax import Tree
-from derivations.latex.tokens import Token, connective, tokenize
+from derivations.latex.tokens import Token, connective
 from derivations.notes import cues
 from derivations.notes.documents import Directive, DirectiveKind, Document, Heading, Maths, Prose
+from derivations.notes.habits import tokens_of
 
 #: Characters of prose that are kept on each side of a formula.
 REACH = 400
@@ -61,6 +62,7 @@ class Passage:
     steps: list[Step] = field(default_factory=list)
     #: Statements that are not chains, and expressions that stand alone.
     others: list[Tree] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     #: An author's `given`, which is assumed whatever it says.
     directive: bool = False
     deliberate: bool = False
@@ -90,7 +92,8 @@ class _Splitter:
         try:
             if maths.problem:
                 raise Unread(maths.problem, maths.text, 0, len(maths.text))
-            runs = layout.statements(tokenize(maths.text))
+            tokens, passage.notes = tokens_of(maths.text)
+            runs = layout.statements(tokens)
         except Unread as error:
             if (sign := _RELATION.search(maths.text)) or maths.problem:
                 span = sign.span() if sign else (0, 0)
@@ -116,7 +119,21 @@ class _Splitter:
                 break
             follows = follows or run[0].text in _ARROWS or connective(run[0]) == "then"
             run = run[1:]
-        if not (run := layout.trimmed(run)):
+        run = layout.trimmed(run)
+        while run and connective(run[-1]) in ("and", "or", "where", "then"):
+            run = layout.trimmed(run[:-1])
+        guards: tuple[Tree, ...] = ()
+        title, *titled = layout.split(run, lambda token: token.text == ":")
+        if (
+            len(titled) == 1
+            and len(title) <= 6
+            and not any(t.text == r"\to" for t in run)
+            and not layout.signs_in(title)
+            and _parsed(title, passage)
+        ):
+            # A model or a hypothesis with a name, as in H_0: β = 0.
+            run, guards = titled[0], (Tree("label", text="a hypothesis"),) * (title[0].text == "H")
+        if not run:
             return
         leading = run[0] if run[0].text in known.RELATIONS else None
         trailing = run[-1] if run[-1].text in known.RELATIONS and len(run) > 1 else None
@@ -128,12 +145,12 @@ class _Splitter:
                 self.run(passage, piece, follows)
             return
         found = (
-            list(_flattened(tree, (), follows))
+            list(_flattened(tree, guards, follows))
             if tree
             else [(_by_sides(inner, passage), (), follows)]
         )
-        for number, (parts, guards, inferred) in enumerate(found):
-            self.add(passage, parts, guards, inferred, leading if number == 0 else None)
+        for number, (parts, conditions, inferred) in enumerate(found):
+            self.add(passage, parts, conditions, inferred, leading if number == 0 else None)
         self.dangling = (trailing, passage) if trailing else None
 
     def add(
@@ -158,6 +175,10 @@ class _Splitter:
             chain = Chain([first], guards, follows)
             if len(parts) == 1 and isinstance(first, Tree):
                 passage.others.append(first)
+            elif len(parts) == 1 and _RELATION.search(passage.maths.text):
+                sign = Tree("sign", text="=", span=(first.start, first.end))
+                span = 0, len(passage.maths.text)
+                passage.steps.append(Step(Chain([first, first]), 1, sign, passage, span))
         for before, sign_part, side in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
             assert isinstance(sign_part, Tree)
             chain.sides.append(side)

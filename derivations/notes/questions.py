@@ -19,7 +19,7 @@ from derivations.language import (
     RandomVar,
 )
 from derivations.latex import formulas
-from derivations.latex.claims import carried, distinct, notes_of
+from derivations.latex.claims import distinct, notes_of
 from derivations.latex.errors import Ambiguous, Misfit, Unread
 from derivations.latex.ranges import subscripts_in
 from derivations.latex.reader import Reader
@@ -46,6 +46,8 @@ class Question:
     proves: bool = True
     #: Whether a counterexample may be reported.
     refutes: bool = True
+    #: A more general form that is only tried for a quick proof.
+    shortcut: bool = False
 
 
 @dataclass(frozen=True)
@@ -74,13 +76,12 @@ def senses(context: Context, question: Question) -> Iterator[Sense]:
     free = set(subscripts_in(question.claim))
 
     def build(reader: Reader) -> tuple[Formula, dict[Formula, Use]]:
-        claim = formulas.formula(reader, question.claim)
         given: dict[Formula, Use] = {}
         for known in (*question.premises, *standing):
             required = known in question.premises and len(question.premises) == 1
             for each in _premise(reader, known, free, required):
                 given.setdefault(each, known.use)
-        return claim, given
+        return formulas.formula(reader, question.claim), given
 
     trees = scope.behind([*stated, *(each.tree for each in standing)])
     own = len(stated) + len(standing)
@@ -95,8 +96,7 @@ def senses(context: Context, question: Question) -> Iterator[Sense]:
             v for v in random if question.independence and v.shape[1] == ONE != v.shape[0]
         ):
             given[_uncorrelated(vector)] = question.independence
-        definitions = carried(reader, claim, *given)
-        claim, *renamed = distinct([claim, *given, *definitions])
+                claim, *renamed = distinct([claim, *given, *reader.implied])
         sense = Sense(
             claim, tuple(renamed), reader, dict(zip(renamed, given.values(), strict=False))
         )

@@ -10,8 +10,8 @@ from derivations import language as lang
 from derivations.latex.evidence import core
 from derivations.latex.syntax import Tree, replaced
 from derivations.latex.unparse import unparse
+from derivations.notes.effort import settle_edit
 from derivations.notes.questions import Sense
-from derivations.proving import decide
 from derivations.repair import Kind, edits, find_repairs
 from derivations.verdict import Repair
 
@@ -31,7 +31,7 @@ def _is_rounded(claim: lang.Formula) -> bool:
 
 
 def near_miss(sense: Sense, loose: bool, inner_signs: bool) -> Slip:
-    repairs = find_repairs(sense.claim, sense.given, decide)
+    repairs = find_repairs(sense.claim, sense.given, settle_edit)
     for repair in repairs:
         if repair.assumption is not None:
             return Slip(assumption=repair.assumption)

@@ -10,6 +10,7 @@ from derivations.latex.declaring import rule_in
 from derivations.latex.errors import Unread
 from derivations.latex.evidence import core
 from derivations.latex.formulas import EQUALS
+from derivations.latex.laws import is_normal
 from derivations.latex.optima import unknowns_of
 from derivations.latex.scope import Rule
 from derivations.latex.syntax import NOTHING, Name, Tree, contains, relation, unbracketed
@@ -67,7 +68,7 @@ class Checker:
     def anticipate(self, step: Step, left: Tree, right: Tree) -> None:
         """Takes in a declaration or a bound ahead of its turn."""
         link = _Link(self.context, step, left, right, _Progress())
-        if link.sign in (r"\in", r"\sim"):
+        if link.sign == r"\in" or (link.sign == r"\sim" and not link.is_derived_law()):
             link.declaration()
         elif link.sign in ORDERS:
             link.bound()
@@ -146,6 +147,9 @@ class _Link:
             return self.declaration()
         if "optimum" in (unbracketed(self.left).kind, unbracketed(self.right).kind):
             return self.optimum()
+        if is_normal(self.left) and is_normal(self.right) and self.sign == "=":
+            self.claim = relation(self.left, r"\sim", self.right)
+            return self.law()
         if self.sign not in (*_COMPARES, *_ASSIGNS):
             return unchecked(
                 self.tree, Verdict.UNDECIDED, "only equations and inequalities are checked"
@@ -160,13 +164,8 @@ class _Link:
         subject = self.chain.sides[0] if self.sign == r"\in" else self.left
         tree = relation(subject if isinstance(subject, Tree) else self.left, self.sign, self.right)
         stated = self.sign in (r"\in", r"\sim")
-        derived = self.sign == r"\sim" and (
-            bool(self.left.name.accents) or self.left.kind != "symbol"
-        )
-        if derived:
-            return unchecked(
-                self.tree, Verdict.UNDECIDED, "the distribution of an estimate is not checked"
-            )
+        if self.sign == r"\sim" and self.is_derived_law():
+            return self.law()
         if stated:
             self.context.declare(
                 tree, self.use(f"what is said of {shown(tree[0].literal)}"), self.passage
@@ -174,6 +173,18 @@ class _Link:
             if tree[0].kind == "symbol" and self.inline:
                 self.context.describe_symbol(self.passage, tree[0])
         return self.assumed("a declaration")
+
+    def is_derived_law(self) -> bool:
+        left = self.left
+        return left.kind != "symbol" or bool(left.name.accents) or left.name in self.scope.rules
+
+    def law(self) -> Outcome:
+        """The distribution of something that is made from other random variables."""
+        facts = () if is_normal(self.left) else tuple(self.context.facts_about([self.claim]))
+        questions = [Question(self.claim, facts)]
+        if recent := tuple(each for each in self.recent() if not each.local):
+            questions.append(Question(self.claim, facts + recent[-1:], refutes=False))
+        return judge(self.context, questions, self.standard(not self.in_case))
 
     def bound(self) -> Outcome | None:
         """λ > 0 is a standing condition, unless it is about a symbol with a formula."""
@@ -245,9 +256,7 @@ class _Link:
         if self.sign not in _ASSIGNS and (old is not None or self.is_determined(rule)):
             follows = self.follows() and not cues.STATED.search(self.sentence)
             standard = self.standard(follows, inner_signs=old is not None)
-            questions = [*self.as_identity()][: 2 * (old is not None)] + [*self.from_equations()][
-                :2
-            ]
+            questions = self.plainly()[: 2 * (old is not None)] + [*self.from_equations()][:2]
             found = judge(self.context, questions, standard) if questions else None
             if found and (found.holds or found.verdict == Verdict.REFUTED):
                 if old is None or left.kind == "function":
@@ -476,7 +485,7 @@ class _Link:
             and self.sign != "!="
             and not cues.ZERO.search(self.sentence)
         ):
-            found = judge(self.context, list(self.as_identity())[:1], Standard(follows=False))
+            found = judge(self.context, self.plainly()[:1], Standard(follows=False))
             if found.verdict == Verdict.PROVED:
                 return found
         if len(sides) == 2:
@@ -546,7 +555,9 @@ class _Link:
 
     def guards(self) -> tuple[Known, ...]:
         return tuple(
-            Known(each, self.use("its own condition"), local=True) for each in self.chain.guards
+            Known(each, self.use("its own condition"), local=True)
+            for each in self.chain.guards
+            if each.kind != "label"
         )
 
     def as_identity(self) -> Iterator[Question]:
@@ -554,6 +565,8 @@ class _Link:
         reached = {name for tree in self.scope.behind([self.claim]) for name in tree.free}
         in_use = frozenset(name for name in self.scope.rules if reached.intersection(name.twins()))
         varies = contains(self.claim, "derivative")
+        if in_use - hidden and not varies and not any(map(is_moment, self.claim.walk())):
+            yield Question(self.claim, guards, in_use, shortcut=True)
         yield Question(
             self.claim,
             guards,
@@ -582,6 +595,9 @@ class _Link:
             yield Question(
                 self.claim, guards, in_use, notes=stale * varies, proves=not varies, refutes=False
             )
+
+    def plainly(self) -> list[Question]:
+        return [each for each in self.as_identity() if not each.shortcut]
 
     def recent(self) -> list[Known]:
         """The earlier equations that share a symbol with this link."""
@@ -676,7 +692,7 @@ class _Link:
         )
         slope = any(_derivative_in(side) for side in self.chain.sides[:2])
         ends_in_zero = _is_zero(self.chain.sides[-1]) or _is_zero(head)
-        identity = list(self.as_identity())
+        identity = self.plainly()
         equations = list(self.from_equations())
         if derived:
             if slope:
@@ -708,7 +724,8 @@ class _Link:
             algebra=derived and not self.in_case and not ends_in_zero,
         )
         standard = replace(standard, loose=standard.loose or (ends_in_zero and not self.first))
-        found = judge(context, questions, standard)
+        shortcuts = [each for each in self.as_identity() if each.shortcut]
+        found = judge(context, shortcuts + questions, standard)
         if found.verdict == Verdict.REFUTED:
             found = self.unless_inherited(found, identity[0])
         if (

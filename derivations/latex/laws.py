@@ -1,0 +1,71 @@
+"""What x ~ N(μ, Σ) and y ~ Bernoulli(p) say."""
+
+from __future__ import annotations
+
+from derivations import language as lang
+from derivations.language import ONE, ZERO, And, Eq, Expect, Expr, Formula, Index, RandomVar, Table
+from derivations.latex.errors import Ambiguous
+from derivations.latex.reader import Reader
+from derivations.latex.syntax import Tree
+
+_LINEAR = (lang.Add, lang.Neg, lang.Transpose, lang.Entry, lang.Row, lang.Column, lang.Sum, Table)
+
+
+def is_normal(tree: Tree) -> bool:
+    names = ("N", "normal", "Normal", "Gaussian", "MVN")
+    return tree.kind == "apply" and tree[0].name.letter in names and len(tree.parts) == 3
+
+
+def _is_affine(expr: lang.Node) -> bool:
+    """Whether it is a constant plus a linear function of what is random in it."""
+    random = [child for child in expr.children if child.random]
+    if isinstance(expr, RandomVar) or not expr.random:
+        return True
+    if isinstance(expr, lang.Call):
+        return _is_affine(expr.unfolded)
+    scaled = isinstance(expr, lang.Mul) or (
+        isinstance(expr, lang.Div) and not expr.denominator.random
+    )
+    linear = isinstance(expr, (*_LINEAR, lang.Block, lang.Items)) or (scaled and len(random) == 1)
+    return linear and all(map(_is_affine, random))
+
+
+def _moments(reader: Reader, value: Expr, mean: Expr, spread: Expr) -> tuple[Expr, Expr]:
+    size = value.shape[0]
+    if not value.is_scalar:
+        mean = mean * lang.Ones(size) if mean.is_scalar and mean != ZERO else mean
+        spread = spread * lang.Identity(size) if spread.is_scalar else spread
+    mean = reader.alike([value, mean], "take as a mean")[1]
+    return mean, reader.alike([lang.Var("?", size, size), spread], "take as a covariance")[1]
+
+
+def distributed(reader: Reader, left: Tree, right: Tree) -> Formula:
+    if right.kind == "product" and right[0].name.letter.replace(".", "") == "iid":
+        right = right[-1]
+    if is_normal(left) and is_normal(right):
+        pairs = ([reader.read(left[k]), reader.read(right[k])] for k in (1, 2))
+        return And(*(Eq(*reader.alike(pair, "compare")) for pair in pairs))
+    value = reader.read(left)
+    name = right[0].name.letter.lower() if right.kind == "apply" else ""
+    if name.startswith("bern") and len(right.parts) == 2 and value.is_scalar:
+        chance = reader.scalar(right[1], "a probability")
+        return And(Eq(Expect(value), chance), Eq(Expect((value * (1 - value)) ** 2), 0))
+    if not is_normal(right):
+        raise Ambiguous("of the distributions, only the normal and Bernoulli's are checked")
+    mean, spread = reader.read(right[1]), reader.read(right[2])
+    drawn = isinstance(value, lang.Entry) and isinstance(value.arg, RandomVar)
+    if drawn and isinstance(index := value.args[1], Index) and value.args[0].shape[1] == ONE:
+        value = value.args[0]
+        reader.note(f"the entries of {value} are taken to be independent")
+        mean = Table(mean, index) if index in mean.free else mean
+        spread = lang.Diag(Table(spread, index)) if index in spread.free else spread
+    mean, spread = _moments(reader, value, mean, spread)
+    value = reader.now(value)
+    if isinstance(value, RandomVar):
+        reader.gaussian.add(value)
+        return lang.Normal(value, mean, spread)
+    sources = {variable for variable in value.free if variable.random}
+    if len(sources) != 1 or not sources <= reader.gaussian or not _is_affine(value):
+        raise Ambiguous("only a linear function of one Gaussian is known to be Gaussian")
+    reader.note("a linear function of a Gaussian is Gaussian, so its mean and covariance settle it")
+    return And(Eq(Expect(value), mean), Eq(lang.Covariance(value), spread))

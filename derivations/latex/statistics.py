@@ -1,0 +1,68 @@
+"""The usual meanings of x̄, S_xy and s_x, for when the text gives them only in words."""
+
+from __future__ import annotations
+
+from derivations.language import ONE, Expr, Index, Sum, fresh, named, sqrt
+from derivations.latex import guessing
+from derivations.latex.indexing import holder
+from derivations.latex.reader import Reader
+from derivations.latex.syntax import Name, Tree
+from derivations.latex.unparse import shown
+
+_PAIRS = frozenset(("xx", "xy", "yx", "yy", "XX", "XY", "YX", "YY"))
+_DIVISORS = {"n - 1": "the sample covariance", "n": "the mean product", "1": "the sum of products"}
+
+
+def statistic(reader: Reader, name: Name, place: Tree | None) -> Expr | None:
+    if name.accents[-1:] == (r"\bar",) and name.font != "bold":
+        return _mean(reader, name)
+    if reader.lenient and name.letter in ("s", "S") and not name.accents and not name.upper:
+        if name.lower in _PAIRS:
+            return _spread(reader, name, name.lower)
+        if name.letter == "s" and name.lower * 2 in _PAIRS:
+            return sqrt(_spread(reader, name._replace(lower=name.lower * 2), name.lower * 2))
+    return None
+
+
+def _average(name: Name, entries: Expr) -> Expr:
+    index = fresh(Index("i", entries.shape[0]), entries)
+    return named(name.latex, 1 / entries.shape[0] * Sum(entries[index], index))
+
+
+def _mean(reader: Reader, name: Name) -> Expr | None:
+    root, evidence = name._replace(accents=name.accents[:-1]), reader.evidence
+    listed = any(part.is_letter for use in evidence.scripts.get(root, ()) for part in use)
+    listed = listed or any(
+        each.letter in "sS" and root.letter in each.lower for each in evidence.bare
+    )
+    declared = reader.scope.knows(root) and guessing.is_array(reader, root)
+    used = reader.lenient and any(twin in evidence.arrays for twin in root.twins())
+    if name in evidence.arrays or not (listed or declared or used):
+        return None
+    if reader.choose(("mean", name), ("mean", "variable"), cost=3) != "mean":
+        return None
+    entries = holder(reader, root, 1)
+    if entries.shape[1] != ONE or entries.is_scalar:
+        return None
+    reader.unranged.append((Name("i"), entries.shape[0]))
+    reader.note(f"{shown(name)} is taken to be the mean of {shown(root)}")
+    return _average(name, entries)
+
+
+def _spread(reader: Reader, name: Name, letters: str) -> Expr:
+    first, second = reader.alike([holder(reader, Name(each), 1) for each in letters], "pair")
+    size = first.shape[0]
+    reader.unranged.append((Name("i"), size))
+    index = fresh(Index("i", size), first, second)
+    deviations = [
+        entries[index] - _average(Name(letter, accents=(r"\bar",)), entries)
+        for letter, entries in zip(letters, (first, second), strict=True)
+    ]
+    whole: Expr = Sum(deviations[0] * deviations[1], index)
+    options = list(_DIVISORS)[:: 1 if name.letter == "s" else -1]
+    divisor = reader.choose(("divisor", name.letter), options, len(options))
+    reader.note(f"{shown(name)} is taken to be {_DIVISORS[divisor]} of the deviations")
+    reader.doubt(f"{shown(name)} has no formula here")
+    return named(
+        name.latex, whole if divisor == "1" else whole / (size if divisor == "n" else size - 1)
+    )
