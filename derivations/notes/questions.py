@@ -96,7 +96,7 @@ def senses(context: Context, question: Question) -> Iterator[Sense]:
             v for v in random if question.independence and v.shape[1] == ONE != v.shape[0]
         ):
             given[_uncorrelated(vector)] = question.independence
-                claim, *renamed = distinct([claim, *given, *reader.implied])
+        claim, *renamed = distinct([claim, *given, *reader.implied])
         sense = Sense(
             claim, tuple(renamed), reader, dict(zip(renamed, given.values(), strict=False))
         )
