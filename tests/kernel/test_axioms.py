@@ -1,0 +1,130 @@
+"""Each axiom holds numerically, at general sizes and at odd ones."""
+
+from inspect import getdoc
+
+import numpy as np
+import pytest
+
+from derivations import kernel
+from derivations import language as lang
+from derivations.evaluate import Effort, evaluate, examine
+from derivations.language import (
+    ONE,
+    Independent,
+    Index,
+    Largest,
+    Normal,
+    Product,
+    RandomVar,
+    Size,
+    Sum,
+    Var,
+)
+
+m, n = Size("m"), Size("n")
+a, b = Var("a"), Var("b")
+x, y, v = Var("x", n), Var("y", n), Var("v", n)
+A, B, X, Y = Var("A", n, n), Var("B", n, n), Var("X", m, n), Var("Y", n, m)
+# These share their names with the variables that the axioms bind.
+Q, j = Var("Q", n, n), Index("j", n)
+i, later = Index("i", n), Index("k", 2, n)
+s, t, z = RandomVar("s"), RandomVar("t"), RandomVar("z", n)
+gaussian, bell = Normal(z, x, A), Normal(s, a, b)
+small = Var("C", 2, 2)
+
+INSTANCES = {
+    "equal-entries": [(X, Y.T), (x, x), (x.T, y.T), (a, b), (lang.ZERO, x), (x, x[j] * y)],
+    "nonnegative-terms": [(Sum(x[i], i),), (Sum(x[later], later),), (Sum(A[j, i] * x[j], i),)],
+    "positive-factors": [(Product(x[i], i),), (Product(x[later], later),)],
+    "largest-term": [(Largest(x[i], i),), (Largest(A[i, j], i),), (Largest(x[later], later),)],
+    "inverse": [(A,), (a,), (X.T @ X,), (A @ B,)],
+    "null-space": [(A,), (a,), (X.T @ X,), (v @ v.T,)],
+    "wide-null-vector": [(X,), (v.T,), (lang.Block([A, v]),)],
+    "rank": [(X,), (v,), (v.T,), (a,), (v @ y.T,)],
+    "spectral-theorem": [(a,), (lang.Diag(x),), (Q + Q.T,), (small,)],
+    "determinant-of-product": [(A, B), (a, b), (A + B, A @ B)],
+    "determinant-of-diagonal": [(x,), (a,), (x[i] * y,)],
+    "sylvester-determinant": [(X, Y), (x, y.T), (x.T, y), (a, b)],
+    "exp-tangent": [(a,), (x.T @ y,), (a - a,)],
+    "pythagoras": [(a,), (x.T @ y,)],
+    "expected-square": [(s,), (s * t - a,), (x.T @ z,)],
+    "independent-factors": [(Independent(s, t), s**2, t + a), (Independent(s, t, z), s * t, z[j])],
+    "gaussian-covariance": [(gaussian,), (bell,)],
+    "gaussian-moments": [(gaussian, z[i] * z[j] * z[1]), (gaussian, ONE), (bell, a * s * s * s)],
+    "gaussian-exponential": [(gaussian, y), (bell, a)],
+}
+
+
+def test_every_axiom_is_tested_and_described():
+    assert INSTANCES.keys() == kernel.AXIOMS.keys()
+    assert all(map(getdoc, kernel.AXIOMS.values()))
+
+
+def _cases():
+    for name, instances in INSTANCES.items():
+        for k, arguments in enumerate(instances if name != "spectral-theorem" else ()):
+            yield pytest.param(name, arguments, id=f"{name}-{k}")
+
+
+@pytest.mark.parametrize(("name", "arguments"), list(_cases()))
+def test_an_axiom_holds_on_instances(name, arguments):
+    proof = kernel.axiom(name, *arguments)
+    assert proof.axioms == {name}
+    assert not proof.hypotheses
+    claim, given = proof.conclusion, []
+    # As a given the premise is met on purpose, so the instances are not vacuous.
+    if isinstance(claim, lang.Implies):
+        claim, given = claim.conclusion, [claim.premise]
+    finding = examine(claim, given, Effort.THOROUGH, sizes_up_to=3)
+    assert finding.supports, finding
+
+
+@pytest.mark.parametrize(("matrix",), INSTANCES["spectral-theorem"])
+def test_the_spectral_theorem_has_numeric_witnesses(matrix):
+    statement = kernel.axiom("spectral-theorem", matrix).conclusion
+    basis, (spectrum, laws) = statement.conclusion.variable, statement.conclusion.body.args
+    assert matrix.free.isdisjoint({basis, spectrum})
+    rng = np.random.default_rng(0)
+    for size in (1, 2, 3, 4):
+        counts = {n: size}
+        values = dict(counts)
+        for variable in (each for each in matrix.free if isinstance(each, Var)):
+            entries = rng.integers(-2, 3, [int(evaluate(k, counts)) for k in variable.shape])
+            values[variable] = entries + entries.T if variable.is_square else entries
+        assert evaluate(statement.premise, values) is True
+        held = np.atleast_2d(np.array(evaluate(matrix, values), dtype=float))
+        values[spectrum], values[basis] = np.linalg.eigh(held)
+        for law in laws.args:
+            gap = np.array(evaluate(law.lhs - law.rhs, values), dtype=float)
+            assert np.abs(gap).max() < 1e-12
+
+
+MISUSES = [
+    ("nonnegative-terms", Sum(x[i], i, skip=j)),
+    ("nonnegative-terms", Product(x[i], i)),
+    ("nonnegative-terms", Sum(X[1, i] * x, i)),
+    ("largest-term", lang.Smallest(x[i], i)),
+    ("equal-entries", x, x.T),
+    ("inverse", X),
+    ("null-space", X),
+    ("spectral-theorem", X),
+    ("determinant-of-product", a, A),
+    ("determinant-of-product", X, Y),
+    ("sylvester-determinant", a, A),
+    ("exp-tangent", x),
+    ("pythagoras", x),
+    ("expected-square", z @ z.T),
+    ("independent-factors", Independent(s, t), s, s * t),
+    ("independent-factors", Independent(s, t), z[1], t),
+    ("independent-factors", bell, s, a),
+    ("gaussian-moments", bell, lang.sign(s)),
+    ("gaussian-moments", bell, s * t),
+    ("gaussian-exponential", bell, t),
+    ("gaussian-exponential", gaussian, a),
+]
+
+
+@pytest.mark.parametrize("misuse", MISUSES, ids=lambda misuse: misuse[0])
+def test_an_axiom_refuses_arguments_that_it_does_not_cover(misuse):
+    with pytest.raises((kernel.Unsupported, lang.ShapeError)):
+        kernel.axiom(*misuse)
