@@ -40,14 +40,15 @@ def _ends_in_inverse(relation: Relation, end: Atom) -> bool:
     return all(a.kind in ("inverse", "delta") for a, _ in letters if end in a.names)
 
 
-def complete(span: Equations, done: set[tuple[int, int]]) -> bool:
+def complete(span: Equations, done: set[tuple[int, int]], nested_only: bool = False) -> bool:
     """One round of critical pairs: where two patterns overlap, both ways of reducing must agree."""
     patterns = [(k, p) for k, p in enumerate(span.patterns) if p.relation.variables]
     overlaps: dict[Monomial, None] = {}
     for (k, first), (n, second) in combinations_with_replacement(patterns, 2):
         if (k, n) not in done and first.heads & second.heads:
             done.add((k, n))
-            overlaps.update(dict.fromkeys(attempt(lambda: list(_overlaps(first, second))) or ()))  # noqa: B023
+            for found in (_overlaps(first, second, nested_only), _overlaps(second, first, True)):
+                overlaps.update(attempt(dict.fromkeys, found) or {})
     added = 0
     for term in sorted(overlaps, key=order):
         if added >= MOST_NEW_RELATIONS:
@@ -94,7 +95,10 @@ def _tagged(pattern: Pattern, tag: str) -> tuple[list[Letter], set[Atom], set[At
     return list(network(term).letters), {new[old] for old in bound}, set(new.values())
 
 
-def _overlaps(first: Pattern, second: Pattern) -> Iterator[Monomial]:
+def _overlaps(first: Pattern, second: Pattern, nested_only: bool) -> Iterator[Monomial]:
+    """The smallest terms that hold both patterns; if `nested_only`, the second inside the first."""
+    if nested_only and (first.relation is second.relation or not second.heads <= first.heads):
+        return
     left, left_bound, left_names = _tagged(first, "left")
     right, right_bound, right_names = _tagged(second, "right")
 
@@ -115,7 +119,7 @@ def _overlaps(first: Pattern, second: Pattern) -> Iterator[Monomial]:
                         yield from grow(_less(todo, letter), _less(spare, other), extended)
 
     for rest, binding in grow(right, left, {}):
-        if len(left) + len(rest) > LONGEST_OVERLAP or not rest:
+        if len(left) + len(rest) > LONGEST_OVERLAP or (nested_only if rest else first is second):
             continue
         summed = left_bound | {binding[n][0][0] if n in binding else n for n in right_bound}
         body = multiply(product_of(left), rename(product_of(rest), binding))

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import inf
+from time import thread_time
 from typing import Any, TypeVar
 
 from derivations import kernel
@@ -28,12 +30,14 @@ class OutOfBudget(Exception):
 
 @dataclass
 class Effort:
-    """Shared by all the contexts of one search. It counts steps, never time."""
+    """Shared by all the contexts of one search. It counts steps, so that runs agree."""
 
     #: Proves any goal; `thorough` says whether to try the costly tactics.
     strategy: Callable[[Context, Formula, bool], Proof | None]
     allowance: int
     steps: int
+    #: The processor time at which to give up even so, since some steps are very large.
+    last_guard: float = inf
     #: General lemmas that this search has proved, by their premise.
     lemmas: dict[Formula, Proof] = field(default_factory=dict)
     #: The goals now being worked on, outermost first.
@@ -60,7 +64,7 @@ class Context:
 
     def spend(self, steps: int) -> None:
         self.effort.steps -= steps
-        if self.effort.steps < 0:
+        if self.effort.steps < 0 or thread_time() > self.effort.last_guard:
             raise OutOfBudget
 
     def assuming(self, *formulas: Formula) -> Context:

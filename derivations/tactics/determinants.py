@@ -21,6 +21,14 @@ def add_determinant_laws(problem: Problem) -> None:
         return
     parts = (part for formula in problem.formulas() for part in subterms(formula))
     pending = [part.arg for part in parts if isinstance(part, Det | lang.Invertible)]
+    for formula, _ in problem.context.of_kind(lang.Rel) if pending else ():
+        if (
+            formula.op == "="
+            and isinstance(formula.lhs, lang.Mul)
+            and formula.lhs.shape == pending[0].shape
+        ):
+            problem.add([same_determinant(problem.context, formula.lhs, formula.rhs)])
+            pending += formula.args[1:]
     seen: set[Expr] = set()
     for matrix in pending:
         if matrix not in seen and not matrix.is_scalar and len(seen) < MOST_MATRICES:

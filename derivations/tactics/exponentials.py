@@ -24,7 +24,7 @@ def _tangents(context: Context, exponent: Expr) -> list[Proof]:
     return [kernel.axiom("exp-tangent", side) for side in (exponent, -exponent)]
 
 
-def _jensen(problem: Problem, total: Atom) -> Proof | None:
+def _jensen(problem: Problem, total: Atom, side: int) -> Proof | None:
     """Jensen's inequality for a weighted sum of exponentials or logarithms: add up the tangents
     at the weighted mean."""
     [term] = total.args[0]
@@ -40,12 +40,15 @@ def _jensen(problem: Problem, total: Atom) -> Proof | None:
         return None
     context, index = problem.context, index_of(total.bound[0])
     value = problem.reify(curved[0][0].args[0]) if logarithmic else problem.reify.term(curved)
+    if side < 0 and (not logarithmic or curved == term):
+        return None
+    value = value if side > 0 else 1 / value
     weight = problem.reify.term(tuple(item for item in term if item not in curved))
     sign = context.need(weight >= 0, thorough=False)
     mean = lang.Sum(weight * value, index) / lang.Sum(weight, index)
     exponent = lang.log(value) - lang.log(mean)
     [tangent, _] = _tangents(context, exponent)
-    gap = lang.exp(exponent) - 1 - exponent
+    gap = value / mean - 1 - exponent
     law = kernel.arithmetic(lang.Implies((_WEIGHT >= 0) & (_GAP >= 0), _WEIGHT * _GAP >= 0))
     law = kernel.specialise(law, {_WEIGHT: weight, _GAP: gap})
     each = kernel.detach(
@@ -65,7 +68,8 @@ def by_tangents(problem: Problem) -> Proof | None:
     context, atoms = problem.context, problem.atoms()
     waves = [problem.reify(a.args[0]) for a in atoms if a.kind in ("sin", "cos")]
     problem.add(kernel.axiom("pythagoras", angle) for angle in waves)
-    problem.add([attempt(_jensen, problem, total) for total in atoms if total.kind == "sum"])
+    sums = [total for total in atoms if total.kind == "sum"]
+    problem.add([attempt(_jensen, problem, total, side) for total in sums for side in (1, -1)])
     if not any(factor.kind in ("exp", "log") for factor in atoms):
         return problem.conclude()
     found = [
@@ -82,6 +86,10 @@ def by_tangents(problem: Problem) -> Proof | None:
     exponents = list(distinct.values())[:MOST_EXPONENTS]
     singles = [attempt(_tangents, context, value) or [] for value in exponents]
     pairs = [attempt(_tangents, context, a - b) or [] for a, b in combinations(exponents, 2)]
+    if isinstance(problem.original, lang.Rel) and any(a.kind == "log" for a in atoms):
+        whole = attempt(_tangents, context, problem.original.lhs - problem.original.rhs)
+        if whole and (proof := problem.conclude(*whole)):
+            return proof
     # One at a time first: z3 slows sharply with each unknown that a fact ties in.
     together = [[law for laws in group for law in laws] for group in (singles, pairs)]
     for laws in (*singles, *pairs, *together):

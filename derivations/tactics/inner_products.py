@@ -20,8 +20,8 @@ from derivations.tactics.reify import name_of
 from derivations.tactics.scalars import atoms_in
 from derivations.tactics.span import cleared
 from derivations.tactics.squares import (
+    as_weighted_square,
     cut_at,
-    definite_forms,
     norm_square,
     quadratic_form,
     sum_of_squares,
@@ -61,7 +61,9 @@ def cauchy_schwarz(problem: Problem, space: Space, u: Expr, v: Expr) -> Proof:
     form = law.conclusion.args[0].body.body
     mixed = space.nonnegative(_S * u + _T * v)
     hole = Var("#form")
-    same = context.need(Eq(mixed.conclusion.args[1], form.lhs), thorough=False)
+    top, bottom = cleared(context.poly(mixed.conclusion.args[1] - form.lhs))
+    multiples = problem.span.multiples(problem.span.reduce(top)[1], bottom)
+    same = context.algebra(Eq(mixed.conclusion.args[1], form.lhs), multiples)
     general = generalise_all((_S, _T), kernel.rewrite(hole >= 0, hole, same, mixed))
     return kernel.detach(law, general)
 
@@ -87,11 +89,25 @@ def _halves(problem: Problem, total: Atom) -> Iterator[Expr]:
             return
 
 
+def _written_roots(problem: Problem) -> Iterator[Expr]:
+    """The arrays whose squared entries the goal sums."""
+    for part in subterms(problem.original):
+        if isinstance(part, lang.Norm) and part.kind == "2" and not part.arg.is_scalar:
+            yield part.arg
+        elif isinstance(part, lang.Sum) and (square := as_weighted_square(problem.context, part)):
+            if (
+                len(square[2]) <= 2
+                and (table := attempt(lang.Table, square[0], *square[2])) is not None
+            ):
+                yield table
+
+
 def _arrays(problem: Problem) -> list[Expr]:
     context = problem.context
     sums = [a for a in problem.atoms([problem.original, problem.goal]) if a.kind == "sum"]
     sums += [a for a in problem.atoms() if a.kind == "sum"]
-    found = [half for total in dict.fromkeys(sums) for half in _halves(problem, total)]
+    found = list(_written_roots(problem))
+    found += [half for total in dict.fromkeys(sums) for half in _halves(problem, total)]
     found += [
         lang.Ones(size) for size, other in dict.fromkeys(v.shape for v in found) if other == ONE
     ]
@@ -119,12 +135,16 @@ def _spaces(problem: Problem) -> Iterator[Space]:
         yield Space(
             vectors, lambda u, v: lang.Trace(u.T @ v), lambda u: norm_square(context, u).nonnegative
         )
-        for matrix, fact in definite_forms(context) if shape[1] == ONE else ():
+        for matrix, fact in problem.forms if shape[1] == ONE else ():
             if matrix.shape[0] == shape[0]:
                 yield _under(context, vectors, matrix, fact)
         for weights in (v for v in vectors if shape[1] == ONE and v != lang.Ones(shape[0])):
             i, _ = context.axes(weights, problem.original)
-            if isinstance(weights.args[0], lang.Entry) and context.prove(weights[i] >= 0, False):
+            if (
+                isinstance(weights, lang.Table)
+                and isinstance(weights.body, lang.Entry)
+                and context.prove(weights[i] >= 0, False)
+            ):
                 yield _weighted(context, vectors, weights, i)
     moments = [a for a in problem.atoms() if a.kind == "expect" and not a.names]
     letters = (letter for a in moments for term in a.args[0] for letter in letters_of(term))
@@ -163,15 +183,20 @@ def _weighted(context: Context, vectors: list[Expr], weights: Expr, i: lang.Inde
     )
 
 
+def _is_product(factor: Atom) -> bool:
+    """Whether an atom could be the inner product of two vectors."""
+    return factor.kind in ("sum", "expect") or (factor.kind in ("symmetric", "inverse"))
+
+
 def by_inner_products(problem: Problem) -> Proof | None:
     context = problem.context
 
     def about(value: Expr) -> set[Atom]:
         rest = problem.span.reduce(cleared(context.poly(value))[0])[0]
-        return {a for a in atoms_in(rest) if a.kind in ("sum", "expect")}
+        return set(filter(_is_product, atoms_in(rest)))
 
-    wanted = {a for a in problem.atoms([problem.goal]) if a.kind in ("sum", "expect")}
-    known = wanted | {a for a in problem.atoms() if a.kind in ("sum", "expect")}
+    wanted = set(filter(_is_product, problem.atoms([problem.goal])))
+    known = wanted | set(filter(_is_product, problem.atoms()))
     if not wanted:
         return None
     spaces = list(_spaces(problem))
@@ -183,7 +208,11 @@ def by_inner_products(problem: Problem) -> Proof | None:
         for u, v in combinations(space.vectors, 2):
             cross = about(space.inner(u, v))
             involved = cross | diagonal[k, u] | diagonal[k, v]
-            if cross and involved & wanted and len(involved - known) <= 1:
+            if (
+                (cross or diagonal[k, u] | diagonal[k, v] <= wanted)
+                and involved & wanted
+                and len(involved - known) <= 1
+            ):
                 pairs.append((len(involved - known), -len(involved & wanted), k, u, v))
     pairs.sort(key=lambda pair: pair[:3])
     reach = known.union(*(diagonal[k, u] | diagonal[k, v] for *_, k, u, v in pairs[:MOST_PAIRS]))

@@ -10,7 +10,7 @@ from derivations import language as lang
 from derivations.kernel import Proof
 from derivations.kernel.atoms import Atom
 from derivations.language import FALSE, Formula, Rel
-from derivations.tactics.context import Context, attempt
+from derivations.tactics.context import Context, attempt, subterms
 from derivations.tactics.determinants import add_determinant_laws
 from derivations.tactics.exponentials import by_tangents
 from derivations.tactics.inner_products import by_inner_products
@@ -21,7 +21,6 @@ from derivations.tactics.squares import (
     hidden_square,
     norm_square,
     quadratic_form,
-    semidefinite,
     written_squares,
 )
 from derivations.tactics.sums import bounds_on_sum, summed_facts
@@ -75,14 +74,17 @@ def _in_normal_form(problem: Problem) -> None:
         elif factor.kind == "product":
             law = kernel.axiom("positive-factors", problem.reify.atom(factor))
             problem.add([attempt(context.apply, law, False)])
-    forms = definite_forms(context)
     for factor in problem.atoms([problem.goal]):
         if factor.kind == "inverse" and factor.label == "symmetric":
-            inverse = problem.reify.inverse(factor)[0].inv
-            forms += [(inverse, fact) for fact in [semidefinite(context, inverse)] if fact]
-    for matrix, fact in forms:
+            problem.add_form(problem.reify.inverse(factor)[0].inv)
+    for matrix, fact in problem.forms:
         for point in problem.points((matrix.shape[0], lang.ONE)):
             problem.add_squares([attempt(quadratic_form, context, fact, point)])
+    for part in subterms(problem.original):
+        if isinstance(part, lang.Covariance) and not part.is_scalar:
+            spread = part.args[0] - lang.Expect(part.args[0])
+            points = problem.points(spread.shape)
+            problem.add(kernel.axiom("expected-square", point.T @ spread) for point in points)
     problem.reduce()
 
 
@@ -111,7 +113,13 @@ def by_lemmas(context: Context, goal: Formula) -> Proof | None:
         if proof := problem.conclude():
             return proof
     is_order = isinstance(goal, Rel) and goal.op != "="
-    return attempt(by_tangents, problem) or (by_inner_products(problem) if is_order else None)
+    if (proof := attempt(by_tangents, problem)) or not is_order:
+        return proof
+    if (proof := by_inner_products(problem)) or not problem.complete():
+        return proof
+    for matrix in list(problem.span.inverses):
+        problem.add_form(matrix.inv)
+    return by_inner_products(problem)
 
 
 def vanishing(context: Context) -> list[Proof]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from derivations import kernel
+from contextlib import suppress
+
+from derivations import calculus, kernel
 from derivations import language as lang
 from derivations.kernel import Proof
 from derivations.language import FALSE, Expr, Formula, alike, substitute
@@ -21,6 +23,8 @@ def introduce(context: Context, goal: Formula, thorough: bool) -> Proof | None:
         body = substitute(goal.body, {goal.variable: variable})
         return kernel.generalise(variable, context.need(body, thorough))
     if isinstance(goal, lang.Exists):
+        if (value := _stationary_point(goal)) is not None:
+            return exhibit(context, goal, value, thorough)
         for value in _candidates(context, goal):
             if proof := attempt(exhibit, context, goal, value, False):
                 return proof
@@ -32,6 +36,16 @@ def introduce(context: Context, goal: Formula, thorough: bool) -> Proof | None:
 def exhibit(context: Context, goal: lang.Exists, value: Expr, thorough: bool = True) -> Proof:
     body = context.need(substitute(goal.body, {goal.variable: value}), thorough)
     return context.close(kernel.witness(goal, value, body))
+
+
+def _stationary_point(goal: lang.Exists) -> Expr | None:
+    """Where the goal asks for an optimum of a quadratic, the only candidate worth trying."""
+    for part in goal.body.walk():
+        if isinstance(part, lang.Optimum) and list(part.point) == [goal.variable]:
+            with suppress(calculus.CalculusError):
+                gradient = calculus.differentiate(part.objective, part.variables[0])
+                return calculus.solve_linear(lang.Eq(gradient, 0), part.variables[0])
+    return None
 
 
 def _candidates(context: Context, goal: lang.Exists) -> list[Expr]:

@@ -10,6 +10,7 @@ from derivations import language as lang
 from derivations.kernel import Proof
 from derivations.kernel.atoms import Atom
 from derivations.language import FALSE, Expr, Formula, Rel, Var
+from derivations.tactics.completion import complete
 from derivations.tactics.context import Context, attempt, sides_of, subterms
 from derivations.tactics.equations import reduced
 from derivations.tactics.reify import Reifier
@@ -23,7 +24,7 @@ from derivations.tactics.scalars import (
     relevant,
     usable_facts,
 )
-from derivations.tactics.squares import Square
+from derivations.tactics.squares import Square, definite_forms, semidefinite
 
 MOST_POINTS = 4
 
@@ -36,13 +37,20 @@ class Problem:
         self._ways_back: list[Proof] = []
         self.facts = usable_facts(context, goal)
         self.squares: dict[Expr, Square] = {}
+        #: Semidefinite matrices, each with the fact that says so.
+        self.forms = definite_forms(context)
         self.reify = Reifier(context, goal)
         #: For each comparison tried, its equivalence with the reduced one, if that differs.
         self._reduced: dict[Formula, Proof | None] = {}
 
     @cached_property
     def span(self) -> Equations:
-        return Equations(self.context, self.original, scalars=False)
+        span = Equations(self.context, self.original, scalars=False)
+        for relation in list(span.relations):
+            for term in relation.poly:
+                span.on_term(term)
+        complete(span, set(), nested_only=True)
+        return span
 
     def formulas(self) -> list[Formula]:
         linked = relevant(self.context, self.goal, self.facts)
@@ -62,6 +70,14 @@ class Problem:
             if square and square.value not in self.squares:
                 self.squares[square.value] = square
                 self.facts.append(square.nonnegative)
+                bound = square.above_terms
+                for index in sorted(self.indices(), key=hash):
+                    if bound and bound.conclusion.args[0].args[1:] == index.args[1:]:
+                        self.facts.append(kernel.instantiate(bound, index))
+
+    def add_form(self, matrix: Expr) -> None:
+        if all(matrix != known for known, _ in self.forms):
+            self.forms += [(matrix, fact) for fact in [semidefinite(self.context, matrix)] if fact]
 
     def points(self, shape: lang.Shape) -> list[Expr]:
         """Values at which to try a fact about all vectors of a shape."""
@@ -105,6 +121,14 @@ class Problem:
             self._ways_back.append(sides_of(equivalence)[1])
             self.goal = equivalence.conclusion.args[1]
         self.facts = [self.simplest(fact) for fact in self.facts]
+
+    def complete(self) -> bool:
+        """Reduce again, with what follows from two inverses meeting. False if nothing does."""
+        if len(self.span.inverses) < 2 or not complete(self.span, set()):
+            return False
+        self._reduced.clear()
+        self.reduce()
+        return True
 
     def shows(self, claim: Formula) -> Proof | None:
         """A proof of some other claim from the same facts."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from time import thread_time
 
 from derivations import language as lang
 from derivations.kernel import Proof
@@ -30,6 +31,7 @@ from derivations.tactics.context import (
 
 #: A step is a subgoal or a row of a span; a call to z3 is five.
 STEPS = 2_500
+LAST_GUARD_SECONDS = 6
 
 
 def new_context(steps: int = STEPS) -> Context:
@@ -43,6 +45,7 @@ def search(context: Context, goal: Formula, thorough: bool = True) -> Proof | No
 
 def within_budget(context: Context, derive: Callable[[], Proof | None]) -> Proof | None:
     context.effort.steps = context.effort.allowance
+    context.effort.last_guard = thread_time() + LAST_GUARD_SECONDS
     try:
         return attempt(derive)
     except (OutOfBudget, RecursionError):

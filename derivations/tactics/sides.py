@@ -24,16 +24,16 @@ def _squared(value: Expr) -> Expr:
     return value**2
 
 
+def _has_root(value: Expr) -> bool:
+    if isinstance(value, lang.Mul | lang.Div):
+        return any(map(_has_root, value.args))
+    is_length = isinstance(value, lang.Norm) and value.kind == "2"
+    return is_length or (isinstance(value, lang.Func) and value.name in ("sqrt", "abs"))
+
+
 def by_squaring(context: Context, goal: Rel) -> Proof | None:
     """Compare two lengths by their squares."""
-    factors = [
-        f
-        for side in goal.args[1:]
-        for f in (side.args if isinstance(side, lang.Mul | lang.Div) else [side])
-    ]
-    if not any(
-        _squared(f) != f**2 or (isinstance(f, lang.Norm) and f.kind == "2") for f in factors
-    ):
+    if not any(map(_has_root, goal.args[1:])):
         return None
     if goal.op == "!=" or any(isinstance(side, lang.Add) for side in goal.args[1:]):
         return None

@@ -69,7 +69,7 @@ def _determinant(context: Context, matrix: Var, q: Var, values: Var) -> Proof:
 
 def by_largest(context: Context, goal: Formula) -> Proof | None:
     """A maximum over an index is reached, and bounds every term."""
-    for part in subterms(goal):
+    for part in (part for whole in (goal, *context.facts) for part in subterms(whole)):
         while isinstance(part, lang.Smallest) or (
             isinstance(part, lang.Norm) and part.kind == "inf"
         ):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 from derivations import kernel
@@ -26,6 +26,8 @@ class Square:
     nonnegative: Proof
     #: From a proof that the value is at most 0, an equation about what it is made of.
     vanish: Callable[[Proof], Proof]
+    #: Of a sum, that it is at least each of its terms.
+    above_terms: Proof | None = None
 
 
 def sum_of_squares(context: Context, root: Expr, weight: Expr, indices: list[Index]) -> Square:
@@ -60,7 +62,7 @@ def norm_square(context: Context, array: Expr) -> Square:
                 goal, [i, j], context.arithmetic(Eq(array[i, j], goal.rhs[i, j]), [entry])
             )
 
-        context.cache[key] = Square(square.value, square.nonnegative, vanish)
+        context.cache[key] = replace(square, vanish=vanish)
     return context.cache[key]
 
 
@@ -232,4 +234,4 @@ def summed_square(context: Context, square: Square, indices: list[Index]) -> Squ
         small = context.arithmetic(square.value <= 0, [at_most_zero, *facts])
         return generalise_all(indices, square.vanish(small))
 
-    return Square(total.conclusion.args[1], total, vanish)
+    return Square(total.conclusion.args[1], total, vanish, bounds[-1])
