@@ -10,6 +10,7 @@ import derivations.language as dl
 from derivations import calculus
 from derivations.calculus import tidy
 from derivations.calculus.terms import map_children, term_of
+from derivations.calculus.tidying import is_zero
 from derivations.evaluate import Effort, examine
 from derivations.language import Expr, Formula, Var
 from derivations.solve.assumptions import Assumptions, Square, squares_in
@@ -66,6 +67,9 @@ def analyse(problem: Problem) -> Analysis:
                 f"{constraint} constrains an unknown, and only free optima are derived"
             )
         _curvature(analysis)
+        slopes = (calculus.expand(analysis.slope(unknown)) for unknown in problem.unknowns)
+        if analysis.form == dl.ZERO and not analysis.weights and all(map(is_zero, slopes)):
+            raise SolveError("the unknowns cancel out of the objective, so every point is optimal")
     else:
         _differentiable(analysis)
     if not assumptions.define(problem.objective):

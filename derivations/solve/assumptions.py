@@ -45,7 +45,11 @@ class Assumptions:
 
     def can_hold(self, formula: Formula) -> bool:
         """Whether some instance satisfies `formula` and all that is known."""
-        return examine(dl.TRUE, (*self.known, formula), Effort.WITNESS).agreeing > 0
+        wanted = [*self.known, formula]
+        if isinstance(formula, dl.Invertible) and isinstance(formula.arg.shape[0], dl.Size):
+            # Even ccᵀ has an inverse when it is 1×1, which is no ground for a closed form.
+            wanted.append(formula.arg.shape[0] >= 2)
+        return examine(dl.TRUE, wanted, Effort.WITNESS).agreeing > 0
 
     def need(self, formula: Formula) -> bool:
         """Assume `formula` unless it is proved. False if it seems never to hold."""

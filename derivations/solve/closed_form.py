@@ -29,7 +29,7 @@ def closed_form(argument: Argument, plan: Plan, optimal: Formula) -> None:
         system, answer = stage.solved.equation, Eq(unknown, stage.solved.solution)
         if system != answer:
             why = "Divide." if stage.solved.left.is_scalar else "Multiply by the inverse."
-            hidden = _shared_parts(system, answer, unknown)
+            hidden = _shared_parts(system, dl.Items(answer, *facts), unknown)
             links.append(d.step(dl.Iff(system, answer), why, facts, opaque=hidden))
         solved.append(answer)
     answers = dl.all_of(solved[::-1])
@@ -44,7 +44,15 @@ def closed_form(argument: Argument, plan: Plan, optimal: Formula) -> None:
 def equations_only(argument: Argument, optimal: Formula) -> None:
     d, best = argument.d, argument.best
     explicit = dl.all_of([*dict.fromkeys(Eq(g, 0) for g in argument.formulas.gradient.values())])
-    links = [optimal, d.step(dl.Iff(optimal.args[1], explicit), "Write out the gradient.", ())]
+    named, written = argument.slopes.values(), argument.formulas.gradient.values()
+    pairs = zip(named, map(argument.problem.oriented, written), strict=True)
+    defined = d.step(dl.all_of([Eq(*pair) for pair in pairs]), "Recall the gradient.", ())
+    hidden = [
+        *named,
+        *(slope for slope in written if isinstance(slope, dl.Add | dl.Mul | dl.Neg) and slope.free),
+    ]
+    same = d.step(dl.Iff(optimal.args[1], explicit), "Write it out.", defined, opaque=hidden)
+    links = [optimal, same]
     if argument.analysis.assumptions.holds(dl.Not(explicit)):
         why = f"The gradient is never zero, so no point is a {argument.problem.optimum}."
         d.conclude(dl.Not(best), why, [*links, *argument.known])
@@ -66,7 +74,8 @@ def _collected(argument: Argument, stage: Stage, solved: list[dl.Rel]) -> Formul
 
     def equivalence(*links: Any) -> Formula:
         rewritten = d.chain(g, *links, rule=Rule.COLLECT)
-        hidden = [g, *(side for side in (system.lhs, system.rhs) if side.free and side != unknown)]
+        sides = [side for side in (system.lhs, system.rhs) if side != unknown]
+        hidden = [g, *(side for side in sides if side.free and not isinstance(side, dl.Zero))]
         why = "So the gradient is zero exactly when the two sides agree."
         return d.step(dl.Iff(Eq(g, 0), system), why, [rewritten, *argument.known], opaque=hidden)
 

@@ -13,6 +13,9 @@ from derivations.language import Eq, Expr, Formula, Var
 from derivations.solve.analysis import Analysis
 from derivations.solve.assumptions import squares_in
 
+#: In nodes. Each unknown that is eliminated multiplies the length of what is left.
+LONGEST_FORMULA = 1500
+
 
 class Stage(NamedTuple):
     #: The unknown's own condition, with the unknowns of earlier stages put in.
@@ -54,6 +57,9 @@ def plan_elimination(analysis: Analysis) -> Plan:
 
     for unknown in sorted(reversed(unknowns), key=lambda each: _difficulty(analysis, each)):
         slope = _remaining_slope(analysis, unknown, stages)
+        if tree_size(slope) > LONGEST_FORMULA:
+            assumptions.added = before
+            return Plan([], "it would be too long to use; gather the unknowns into one vector")
         try:
             system = calculus.linear_system(Eq(slope, 0), unknown, analysis.symmetric, nonzero)
         except calculus.NotLinear as error:
@@ -65,7 +71,7 @@ def plan_elimination(analysis: Analysis) -> Plan:
             definite = positive_form(analysis, stages, divisor)
             if definite is None and not assumptions.need(regular(divisor)):
                 assumptions.added = before
-                return Plan([], f"{divisor} has no inverse")
+                return Plan([], f"no data were found for which {divisor} has an inverse")
     if stages[0].reduced:
         dropped = terms_of(stages[0].system.left)[0].chain[0]
         return Plan(stages, unique=assumptions.holds(regular(dropped)))

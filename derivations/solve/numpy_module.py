@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import derivations.language as dl
 from derivations.calculus import CalculusError, tidy
-from derivations.solve.numpy_printing import Identifiers, NumpyPrinter, with_whole_sums
+from derivations.solve.numpy_printing import Identifiers, NumpyPrinter, axis_sizes, with_whole_sums
 from derivations.solve.solution import Formulas, Outcome, Update
 
 _RESERVED = ("tol", "max_sweeps", "worst", "start", "pull", "curvature")
@@ -59,10 +59,6 @@ def _docstring(*paragraphs: str) -> str:
     return f'"""{text}\n"""' if "\n" in text else f'"""{text}"""'
 
 
-def _axes(expr: dl.Expr) -> list[dl.Expr]:
-    return [size for size in expr.shape if size != dl.ONE]
-
-
 class _Module:
     def __init__(self, formulas: Formulas, given: Sequence[dl.Formula]) -> None:
         self.formulas, self.names = formulas, Identifiers(_RESERVED)
@@ -73,11 +69,11 @@ class _Module:
         data = [v for v in symbols if not isinstance(v, dl.Size) and v not in formulas.unknowns]
         if any(isinstance(symbol, dl.Index) for symbol in data):
             raise CalculusError("the objective has an index that is not summed over")
-        data.sort(key=lambda symbol: -len(_axes(symbol)))
+        data.sort(key=lambda symbol: -len(axis_sizes(symbol)))
         #: Where to read each size from; any other size is an argument.
         self.sizes: dict[dl.Expr, str] = {}
         for symbol in data:
-            for axis, size in enumerate(_axes(symbol)):
+            for axis, size in enumerate(axis_sizes(symbol)):
                 if isinstance(size, dl.Size):
                     self.sizes.setdefault(size, f"{self.names[symbol]}.shape[{axis}]")
         self.data = data + [v for v in symbols if isinstance(v, dl.Size) and v not in self.sizes]
@@ -130,12 +126,12 @@ class _Module:
         return [f"{outputs} = _checked({self.listed(*self.data)})"] if outputs else []
 
     def as_arrays(self, symbols: Sequence[dl.Expr]) -> list[str]:
-        names = [(self.names[v], len(_axes(v))) for v in symbols if not isinstance(v, dl.Size)]
+        names = [(self.names[v], len(axis_sizes(v))) for v in symbols if not isinstance(v, dl.Size)]
         return [f"{name} = _array({name!r}, {name}, {axes})" for name, axes in names]
 
     def shape_checks(self, symbols: Sequence[dl.Expr]) -> list[str]:
         lines = []
-        for symbol in filter(_axes, symbols):
+        for symbol in filter(axis_sizes, symbols):
             name, shape = self.names[symbol], self.shape(symbol)
             lines.append(f"_require({name}.shape == {shape}, {f'{name} of shape {shape}'!r})")
         return lines
@@ -189,7 +185,10 @@ class _Module:
     def new_value(self, update: Update, lead: str) -> list[str]:
         """An entry in which the smooth part is flat is best left at zero."""
         parts = {"pull": update.pull, "curvature": update.curvature}
-        lines = [f"{name} = {self.code(getattr(x, 'unfolded', x))}" for name, x in parts.items()]
+        lines = [
+            f"{name} = {self.code(x.meaning() if isinstance(x, dl.Call) else x)}"
+            for name, x in parts.items()
+        ]
         self.printer.known = {
             with_whole_sums(value): name for name, value in parts.items() if value.children
         }

@@ -59,7 +59,7 @@ def _spelled(character: str) -> str:
     return description[-1].lower() if character.islower() else description[-1].title()
 
 
-def _axes(expr: dl.Expr) -> list[dl.Expr]:
+def axis_sizes(expr: dl.Expr) -> list[dl.Expr]:
     return [size for size in expr.shape if size != dl.ONE]
 
 
@@ -96,7 +96,7 @@ class NumpyPrinter:
         return self(tidy(meaning))
 
     def shape(self, expr: dl.Expr) -> str:
-        return "(" + "".join(f"{self(size)}, " for size in _axes(expr)) + ")"
+        return "(" + "".join(f"{self(size)}, " for size in axis_sizes(expr)) + ")"
 
     def _position(self, position: dl.Expr) -> str:
         """Python counts from 0."""
@@ -178,7 +178,7 @@ class NumpyPrinter:
         return f"np.linalg.matrix_power({self(base)}, {power})"
 
     def _transpose(self, node: dl.Transpose) -> str:
-        return self(node.arg) + (".T" if len(_axes(node)) == 2 else "")
+        return self(node.arg) + (".T" if len(axis_sizes(node)) == 2 else "")
 
     def _zero(self, node: dl.Zero) -> str:
         return f"np.zeros({self.shape(node)})"

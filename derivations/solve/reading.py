@@ -33,7 +33,7 @@ def read_latex(
 
 def _read(text: str, variables: Sequence[str], given: Sequence[str], maximise: bool) -> Problem:
     whole = tree = parse(text)
-    names = [name for each in variables for name in _listed(parse(each))]
+    names = [name for each in variables if each.strip() for name in _listed(parse(each))]
     stated: Sequence[Tree] = ()
     if is_relation(tree, "=") and tree[0].kind in ("symbol", "apply"):
         stated = _listed(tree[0][1]) if tree[0].kind == "apply" else ()

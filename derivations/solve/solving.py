@@ -47,7 +47,7 @@ def _solve(analysis: Analysis) -> Solution:
 
     assumptions = analysis.assumptions
     verb = "Maximise" if problem.maximise else "Minimise"
-    title = f"{verb} over {' and '.join(map(str, problem.unknowns))}: {formulas.outcome}"
+    title = f"{verb} over {', '.join(map(str, problem.unknowns))}: {formulas.outcome}"
     checked = Theorem("solution", body, title, assumptions.known).check()
     paragraphs = [summary]
     if assumptions.added:

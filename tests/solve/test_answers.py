@@ -50,10 +50,21 @@ def test_no_closed_form_gives_the_gradient_and_hessian(objective, cost):
         (r"c^T w", "w", Outcome.NO_OPTIMUM, dl.Iff),
         (r"(x + y - 1)^2", "x, y", Outcome.NO_CLOSED_FORM, dl.Iff),
         (r"\|AW - C\|_F^2 + \|WB\|_F^2", "W", Outcome.NO_CLOSED_FORM, dl.Iff),
+        (r"(c^T w - 1)^2", "w", Outcome.NO_CLOSED_FORM, dl.Iff),
         (r"x^4 - x^2", "x", Outcome.NO_CLOSED_FORM, dl.Rel),
         (r"\|y - Xw\|_1", "w", Outcome.NO_CLOSED_FORM, dl.Rel),
     ],
-    ids=["concave", "saddle", "upwards", "linear", "singular", "sylvester", "quartic", "corners"],
+    ids=[
+        "concave",
+        "saddle",
+        "upwards",
+        "linear",
+        "singular",
+        "sylvester",
+        "rank-one",
+        "quartic",
+        "corners",
+    ],
 )
 def test_no_optimum_is_claimed_where_none_is_derived(objective, unknowns, outcome, last):
     solution = solve(objective, unknowns)
@@ -78,6 +89,11 @@ def test_a_symmetric_unknown_is_differentiated_entry_by_entry():
     assert solution.verdict == "proved"
 
 
+def test_a_right_side_of_zero():
+    solution = solve(r"\|Xw\|^2 + \|w\|^2", "w", XY[:1])
+    assert solution.verdict == "proved" and str(solution.statements[-1]).endswith("w = 0")
+
+
 def test_full_rank_needs_no_further_assumption():
     assert solve(r"\|y - Xw\|^2", "w", [*XY, r"\mathrm{rank}(X) = d"]).assumptions == ()
 
@@ -91,6 +107,7 @@ def test_full_rank_needs_no_further_assumption():
         (RIDGE, "w", [r"\lambda > 0", r"\lambda < 0"], "satisfy all the givens"),
         (r"y - Xw", "w", XY, "is a scalar"),
         (r"\|y - Xw", "w", [], "cannot read"),
+        (r"x^2 - x^2", "x", [], "every point is optimal"),
         (r"x^2 > 0", "x", [], "not a relation"),
         (r"\|y - Xw\|^2 - \|w\|_1", "w", [], "not convex"),
         (r"\|y - Xw\|^2 + \|w\|_0", "w", [], "no derivative"),
