@@ -13,6 +13,7 @@ from derivations.language import (
     And,
     Call,
     Covariance,
+    Derivative,
     Eq,
     Expect,
     Expr,
@@ -55,10 +56,26 @@ def read_claim(claim: str, given: Sequence[str] = ()) -> Reading:
     """Raises `Unread`, `Ambiguous`, or `ShapeError` if the declared shapes cannot agree."""
     parse(claim)
     try:
-        return read_in(Scope.from_given(given), claim)
+        scope = Scope.from_given(given)
+        reading = read_in(scope, claim)
     except UnknownSign:
         # x² = 9 does not define x, so it is an assumption like any other.
-        return read_in(declaring.scope_from(given, define_squares=False), claim)
+        scope = declaring.scope_from(given, define_squares=False)
+        reading = read_in(scope, claim)
+    if not any(rule.indices for rule in scope.particular):
+        return reading
+    # x_j = y_j for a declared j is about that entry, but may have been meant of them all.
+    for rule in scope.particular:
+        if rule.indices:
+            scope.define(rule)
+    try:
+        rival = read_in(scope, claim)
+    except (Ambiguous, Unread, ShapeError):
+        return reading
+    if any(isinstance(node, Derivative) for node in reading.claim.walk()):
+        # Under a derivative, only a definition says anything.
+        return rival
+    return replace(reading, alternatives=(*reading.alternatives, rival))
 
 
 def read_in(scope: Scope, claim: str) -> Reading:

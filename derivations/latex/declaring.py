@@ -12,7 +12,15 @@ from derivations.latex.ranges import ends_of, subscripts_in
 from derivations.latex.scope import Fact, Rule, Scope
 from derivations.latex.spaces import sizes_in, space_of
 from derivations.latex.statements import parse
-from derivations.latex.syntax import Name, Tree, contains, is_relation, relation, unbracketed
+from derivations.latex.syntax import (
+    Name,
+    Tree,
+    contains,
+    is_relation,
+    number,
+    relation,
+    unbracketed,
+)
 from derivations.latex.unparse import shown
 
 DEFINES = ("=", ":=", r"\equiv")
@@ -188,12 +196,10 @@ def _is_entry(scope: Scope, left: Tree) -> bool:
 
 def _define(scope: Scope, tree: Tree, define_squares: bool = True) -> list[Tree]:
     """Records a definition, and returns what is left of the statement to assume."""
-    inner = (
-        tree[1]
-        if tree.kind == "forall"
-        and all(b.kind == "symbol" or is_relation(b, r"\in") for b in tree[0].parts)
-        else tree
+    everywhere = tree.kind == "forall" and all(
+        _is_unrestricted(scope, binder, tree[1]) for binder in tree[0].parts
     )
+    inner = tree[1] if everywhere else tree
     if is_relation(inner, "=:"):
         inner = relation(inner[2], "=", inner[0])
     if inner.kind != "chain" or inner[1].text not in DEFINES:
@@ -202,6 +208,9 @@ def _define(scope: Scope, tree: Tree, define_squares: bool = True) -> list[Tree]
     if rule is None or rule.name in scope.rules or rule.name in scope.ranges:
         return [tree]
     if rule.name.upper == "2" and not define_squares:
+        return [tree]
+    if inner is tree and inner[1].text == "=" and _is_particular(scope, rule):
+        scope.particular.append(rule)
         return [tree]
     if inner is not tree and tree.kind == "forall" and not rule.indices and rule.parameters is None:
         return [tree]
@@ -217,7 +226,42 @@ def _define(scope: Scope, tree: Tree, define_squares: bool = True) -> list[Tree]
     ):
         return [tree]
     scope.define(rule)
-    return [Tree("chain", inner.parts[2:])] * (len(inner.parts) > 3)
+    rest = [Tree("chain", inner.parts[2:])] * (len(inner.parts) > 3)
+    # R² is only a name, and may be negative.
+    squared = rule.name.upper == "2" and not rule.name.is_capital and not rule.name.is_word
+    return rest + [relation(rule.body, r"\ge", number(0))] * squared
+
+
+def _shape_parts(scope: Scope, name: Name, capitals: bool = False) -> list[Tree]:
+    facts = [scope.shapes[twin] for twin in name.twins(capitals) if twin in scope.shapes]
+    return [part for fact in facts for part in fact.parts]
+
+
+def _is_unrestricted(scope: Scope, binder: Tree, body: Tree) -> bool:
+    """Whether "for all …" covers every argument or entry of what `body` would define."""
+    if not is_relation(binder, r"\in"):
+        return binder.kind == "symbol"
+    if space := space_of(binder[2]):
+        return space.kind == "real" and not space.sign
+    ends = ends_of(binder[2])
+    if not ends or ends[0].text != "1" or ends[1].kind not in ("symbol", "number"):
+        return False
+    sizes = _shape_parts(scope, body[0].name) if body.kind == "chain" else []
+    return not sizes or ends[1] in sizes
+
+
+def _is_particular(scope: Scope, rule: Rule) -> bool:
+    """Whether an equation speaks of one entry, one point or one mean, and so defines nothing."""
+    if rule.parameters is not None:
+        points = [part.literal for part in rule.parameters]
+        named = len(points) == 1 and (points[0].letter in "abc" or any(points[0][2:]))
+        return named and (rule.name in scope.signatures or not rule.body.free)
+    if rule.indices:
+        declared = _shape_parts(scope, rule.name, capitals=len(rule.indices) == 2)
+        return bool(declared) and any(index in scope.ranges for index in rule.indices)
+    data = rule.name._replace(accents=())
+    mean = rule.name.accents == (r"\bar",) and rule.name not in scope.shapes
+    return mean and not rule.body.free and len(_shape_parts(scope, data)) == 1
 
 
 def scope_from(given: Sequence[str], define_squares: bool = True) -> Scope:

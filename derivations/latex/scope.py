@@ -61,6 +61,8 @@ class Scope:
     #: Whether a symbol is random, for those of which it was said.
     chance: dict[Name, bool] = field(default_factory=dict)
     assumptions: list[Tree] = field(default_factory=list)
+    #: Assumptions about one entry or point, as the definitions that they might have been meant as.
+    particular: list[Rule] = field(default_factory=list)
     #: Each parsed statement with its text, for pointing at a place.
     sources: list[tuple[Tree, str]] = field(default_factory=list)
     #: Real notes are read with more readings in mind than a single claim.
