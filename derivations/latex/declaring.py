@@ -70,8 +70,11 @@ def declare(scope: Scope, tree: Tree, origin: Any = None) -> bool:
     table = scope.members if indexed and len(subject.parts) == 1 else scope.shapes
     if space := space_of(right):
         if space.kind == "whole":
-            scope.sizes.add(name)
-        elif not indexed or table is scope.members:
+            # Sizes start at 1, so an integer is one only if it is bounded or used as one.
+            sized = bool(space.sign) or scope.lenient or _is_positive(scope, subject)
+            scope.sizes.update([name] * sized)
+            return sized
+        if not indexed or table is scope.members:
             _record(scope, table, name, Fact(space.sizes, origin))
         return space.kind != "symmetric" and not space.sign
     if (
@@ -84,6 +87,18 @@ def declare(scope: Scope, tree: Tree, origin: Any = None) -> bool:
         scope.ranges[name] = Fact(ends, origin)
         return True
     return False
+
+
+def _is_positive(scope: Scope, subject: Tree) -> bool:
+    """Whether a given says k > 0 or k ≥ 1 of this integer."""
+    return any(
+        is_relation(tree, ">", r"\ge")
+        and tree[0] == subject
+        and tree[2].kind == "number"
+        and (tree[1].text == ">" or float(tree[2].text) > 0)
+        for source, _ in scope.sources
+        for tree in conjuncts(source)
+    )
 
 
 def _record(scope: Scope, table: dict[Name, Fact], name: Name, fact: Fact) -> None:
@@ -276,8 +291,17 @@ def scope_from(given: Sequence[str], define_squares: bool = True) -> Scope:
     others = [tree for tree in statements if not declare(scope, tree)]
     for tree in others:
         _bound_index(scope, tree)
+        _bounded_constant(scope, tree)
     scope.assumptions = [left for tree in others for left in _define(scope, tree, define_squares)]
     return scope
+
+
+def _bounded_constant(scope: Scope, tree: Tree) -> None:
+    """Nobody assumes 0 < π < 1 of the constant, so there π or e is a variable."""
+    if tree.kind == "chain" and tree.free in ({Name("e")}, {Name(r"\pi")}):
+        for side in tree.parts[::2]:
+            if side.is_letter and tree[1].text in ("<", ">", r"\le", r"\ge", r"\in"):
+                scope.shapes.setdefault(side.name, Fact(()))
 
 
 def _bound_index(scope: Scope, tree: Tree) -> None:

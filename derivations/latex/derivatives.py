@@ -205,6 +205,8 @@ def _in_targets(reader: Reader, targets: list[Tree], operand: Tree) -> Expr:
         and body.free
         and not reader.scope.objects
     ):
+        if not reader.lenient and naming.Name("d") in reader.scope.shapes:
+            raise Ambiguous(r"d is a variable here, so this may be a fraction: write d \cdot x")
         if reader.lenient or not (isinstance(body, Call) or reader.scope.knows(operand.name)):
             wanted = rf"{unparse(operand)} = \dots" if bare else None
             message = f"nothing says how {body} depends on {variables[0]}"

@@ -28,7 +28,7 @@ from derivations.latex import guessing, naming
 from derivations.latex.errors import Ambiguous, Misfit
 from derivations.latex.reader import Reader, reads
 from derivations.latex.scope import Rule
-from derivations.latex.syntax import Name, Tree, symbol
+from derivations.latex.syntax import Name, Tree, number, symbol
 from derivations.latex.unparse import shown
 
 _LINES = {"member": "row {} of {}, as a column", "column": "column {} of {}", "row": "row {} of {}"}
@@ -240,11 +240,29 @@ def read_symbol(reader: Reader, tree: Tree) -> Expr:
         return naming.value(reader, literal)
     if (special := _special(reader, tree)) is not None:
         return special
+    digits = len(tree.parts) > 1 and not tree.text and literal.lower.isdigit()
+    if digits and literal.lower[0] != "0" and _holds(reader, name, 1):
+        if not _holds(reader, name, 2):
+            tree = tree.having([number(int(literal.lower))])
     picks = _indices(reader, tree)
+    if not picks and _is_power(reader, tree):
+        return reader.read(Tree("power", [symbol(name), tree[0]]))
     name = tree.labelled([k for k in range(len(tree.parts)) if k not in picks])
     if not picks:
         return naming.value(reader, name)
     return _picked(reader, tree, name, [tree[k] for k in picks])
+
+
+def _is_power(reader: Reader, tree: Tree) -> bool:
+    """x^{(2)} is a name, but beside a plain number x it may be a power."""
+    name = tree.name
+    if reader.lenient or len(tree.parts) != len(tree.text) or tree[0].kind == "label":
+        return False
+    if name == Name("e"):
+        return not naming.is_known(reader, name)
+    if name not in reader.evidence.bare or guessing.is_array(reader, name):
+        return False
+    return reader.choose(("bracketed", name), ("name", "power"), 2) == "power"
 
 
 def _special(reader: Reader, tree: Tree) -> Expr | None:

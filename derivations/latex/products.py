@@ -36,7 +36,7 @@ from derivations.latex.evidence import core
 from derivations.latex.parser import covered
 from derivations.latex.ranges import subscripts_in
 from derivations.latex.reader import Reader, reads
-from derivations.latex.syntax import NOTHING, Name, Tree, product, total, unbracketed
+from derivations.latex.syntax import NOTHING, Name, Tree, product, symbol, total, unbracketed
 from derivations.latex.unparse import shown
 
 
@@ -301,10 +301,15 @@ def _single(reader: Reader, tree: Tree) -> Expr:
 
 def _transpose(reader: Reader, tree: Tree) -> Expr:
     power = Name("T") in reader.evidence.sizes or naming.is_known(reader, Name("T"))
+    power = power or (Name("T") in reader.evidence.bare and not reader.lenient)
     if tree.text == "T" and power and not guessing.is_array(reader, Name("T")):
-        base = reader.read(tree[0]) if tree[0].name != Name("e") else exp(1)
-        if base.is_scalar and unbracketed(tree[0]).kind != "product":
-            return Pow(base, naming.value(reader, Name("T")))
+        euler = tree[0].is_letter and tree[0].name == Name("e")
+        euler = euler and not naming.is_known(reader, tree[0].name)
+        base = exp(1) if euler else reader.read(tree[0])
+        plain = all(variable.is_scalar for variable in base.free)
+        if base.is_scalar and (plain or unbracketed(tree[0]).kind != "product"):
+            exponent = reader.scalar(symbol("T"), "an exponent")
+            return exp(exponent) if euler else Pow(base, exponent)
     reader.turned = tree[0]
     return reader.read(tree[0]).T
 
@@ -351,7 +356,9 @@ def _marked(reader: Reader, tree: Tree) -> Expr:
 def _is_euler(reader: Reader, base: Tree) -> bool:
     if not base.is_letter or base.name != Name("e"):
         return False
-    known = naming.is_known(reader, base.name) and base.name not in reader.scope.rules
+    # Notes often name a residual e, and go on to write exponentials.
+    reused = reader.lenient and base.name in reader.scope.rules
+    known = naming.is_known(reader, base.name) and not reused
     return not known or not naming.value(reader, base.name).is_scalar
 
 

@@ -50,7 +50,8 @@ def space_of(tree: Tree) -> Space | None:
     mark = " ".join(part.text for part in tree.parts[len(tree.text) :]) or tree.name.upper
     letter = tree.name.letter
     if letter in "NZ" and tree.name.font and not sizes:
-        return Space("whole", ())
+        positive = mark in ("+", "> 0", r"\ge 1", "*") or (letter == "N" and not mark)
+        return Space("whole", (), ">" * positive)
     if mark not in _SIGNS:
         return None
     if letter == "S" and len(sizes) == 1 and (tree.name.font or mark):
