@@ -33,6 +33,7 @@ from derivations.language.expressions import _tidy_integer
 from derivations.latex import calls, indexing, naming
 from derivations.latex.errors import Ambiguous, Misfit
 from derivations.latex.products import multiplied
+from derivations.latex.ranges import subscripts_in
 from derivations.latex.reader import Reader, reads
 from derivations.latex.statements import STATEMENTS
 from derivations.latex.syntax import NOTHING, Name, Tree, is_relation, replaced, symbol
@@ -65,12 +66,40 @@ def bound_index(
         end = reader.sizes.of((key, "range"))
         reader.unranged.append((name, end))
     outer = [value for other, value in reader.locals.items() if other != name]
+    if name in reader.scope.ranges and not reader.lenient and _is_behind(reader, name):
+        outer.append(naming.free_index(reader, name))
     picks = name in reader.evidence.counted and not reader.scope.objects
     if start == ZERO and picks and high != NOTHING:
         index = fresh(Index(name.latex, end + 1), *outer, end)
         return index, index - 1
     index = fresh(Index(name.latex, start, end), *outer, start, end)
     return index, index
+
+
+def _is_behind(reader: Reader, name: Name) -> bool:
+    """Whether a definition uses this declared index, so that a sum must not capture it."""
+    versions = (rule for each in reader.scope.functions.values() for rule in each.values())
+    rules = (*reader.scope.rules.values(), *versions)
+    return any(name in rule.body.free and name not in rule.indices for rule in rules)
+
+
+def _partner(reader: Reader, tree: Tree) -> Name | None:
+    """The j of Σ_{i≠j} or Σ_{i<j}, if nothing else gives it a value: the sum is over pairs."""
+    letter, low, high, body, conditions = tree.parts
+    for name in sorted((low.free | high.free | conditions.free) - {letter.name}):
+        loose = name.letter in "ijkl" and name in subscripts_in(body)
+        if loose and not naming.is_known(reader, name) and name not in reader.scope.ranges:
+            if not any(_is_outside(each, name) for each in reader.evidence.trees):
+                return name
+    return None
+
+
+def _is_outside(tree: Tree, name: Name) -> bool:
+    """Whether `name` is free anywhere but in the sums whose ranges mention it."""
+    ranged = tree.kind == "fold" and any(name in tree[k].free for k in (1, 2, 4))
+    if ranged or name not in tree.free:
+        return False
+    return tree.name == name or any(_is_outside(part, name) for part in tree.parts)
 
 
 @reads("fold")
@@ -86,6 +115,11 @@ def read_fold(reader: Reader, tree: Tree) -> Expr:
         and not any(letter in n.parts and n.kind == "symbol" for n in body.walk())
     ):
         raise Ambiguous("sums over the values of a variable are not checked")
+    if not reader.lenient and (partner := _partner(reader, tree)):
+        if reader.choose(("pairs", partner), ("pairs", "fixed"), 2) == "pairs":
+            reader.note("a sum whose range compares two indices is over all such pairs")
+            top = NOTHING if partner in high.free else high
+            return reader.read(tree.having([symbol(partner), NOTHING, top, tree, Tree("list")]))
     index, value = bound_index(reader, letter, low, high, tree)
     skips = [
         each for each in conditions.parts if is_relation(each, r"\ne") and letter in each.parts

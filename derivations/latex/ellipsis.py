@@ -87,6 +87,10 @@ def _skips(before: list[Tree], last: Tree, index: Tree, found: tuple[Tree, Tree,
 def folded(items: Sequence[Tree], operator: str) -> list[Tree]:
     """The terms of a sum, or the factors of a product, with each series as one Σ or Π."""
     if operator == r"\sum":
+        dotted = [k for k, item in enumerate(items[:-1]) if item in (DOTS, Tree("minus", [DOTS]))]
+        if any((items[k] == DOTS) == (items[k + 1].kind == "minus") for k in dotted):
+            # The signs alternate.
+            return list(items)
         items = [DOTS if item == Tree("minus", [DOTS]) else item for item in items]
     if DOTS not in items:
         return list(items)

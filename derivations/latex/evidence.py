@@ -49,7 +49,7 @@ def core(tree: Tree) -> Tree:
 
 class Evidence:
     def __init__(self, scope: Scope, trees: Iterable[Tree]) -> None:
-        self.scope = scope
+        self.scope, self.trees = scope, tuple(trees)
         #: Symbols written with no index; those of them not followed by a bracket.
         self.bare: set[Name] = set()
         self.uncalled: set[Name] = set()
@@ -80,7 +80,7 @@ class Evidence:
         self.capitals_meet = False
         self._under_moment = self._in_definition = False
         calls = []
-        for tree in trees:
+        for tree in self.trees:
             self._in_definition = tree.kind == "definition"
             self.visit(tree, False)
             calls += [node for node in tree.walk() if node.kind == "apply"]

@@ -242,6 +242,10 @@ def universal(reader: Reader, tree: Tree) -> Formula:
     if tree.kind == "forall":
         tree = Tree("forall", tree.parts, "given")
         letters = [letter for letter in letters if letter.name not in tree[0].free]
+    for node in tree.walk():
+        if node.kind == "exists":
+            bound = [binder[0] if binder.kind == "chain" else binder for binder in node[0].parts]
+            letters = [letter for letter in letters if letter not in bound]
     if not letters:
         return formula(reader, tree)
     reader.note("a given with an undeclared index holds for every value of that index")

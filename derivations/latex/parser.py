@@ -75,13 +75,13 @@ def _extended(term: Tree, later: list[Tree], everything: bool) -> tuple[Tree, li
     if term.kind != "fold" or term.text != r"\sum":
         return term, later
     body, later = _extended(term[3], later, False)
-    using = [k + 1 for k, each in enumerate(later) if everything or term[0].name in each.free]
-    reach = max(using, default=0)
-    if body is term[3] and not reach:
+    using = [each for each in later if everything or term[0].name in each.free]
+    if body is term[3] and not using:
         return term, later
     inner = list(body.parts) if body.kind == "sum" else [body]
-    parts = [*term.parts[:3], total([*inner, *later[:reach]]), term[4]]
-    return Tree("fold", parts, term.text, span=(term.start, parts[3].end)), later[reach:]
+    parts = [*term.parts[:3], total([*inner, *using]), term[4]]
+    others = [] if everything else [each for each in later if term[0].name not in each.free]
+    return Tree("fold", parts, term.text, span=(term.start, parts[3].end)), others
 
 
 class ExpressionParser(AtomParser):
