@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 
 from derivations.latex import vocabulary as known
@@ -88,6 +89,11 @@ class AtomParser(Cursor, ABC):
             if digits and self.source[self.tokens[self.at - 1].end : self.next.start].isspace():
                 raise self.error("two numbers stand side by side: put \\cdot between them")
             digits += self.take().text
+        end = self.tokens[self.at - 1].end
+        if re.match(r",0\d\d|\{,\}\d{3}", self.source[end : end + 6]):
+            raise self.error("write a number without separators", first)
+        if re.match(r"[eE][-+]?\d", self.source[end : end + 3]):
+            raise self.error(r"write a power of ten as in 2 \cdot 10^{-3}", first)
         if len(digits) > MOST_DIGITS:
             raise self.error(f"a number may have at most {MOST_DIGITS} digits", first)
         tree = Tree("number", text=digits, span=self.since(first))

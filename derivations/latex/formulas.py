@@ -71,6 +71,10 @@ def formula(reader: Reader, tree: Tree) -> Formula:
             return _property(reader, tree)
         if kind == "group" and len(tree.parts) == 1:
             return formula(reader, tree[0])
+        if _ends_in_conditions(tree) and not reader.lenient:
+            if reader.choose(("comma", tree), ("and", "if"), 2) == "if":
+                first, *others = (formula(reader, part) for part in tree.parts)
+                return Implies(all_of(others), first)
         build = {"and": And, "or": Or, "not": Not, "implies": Implies, "iff": Iff}.get(kind)
         if kind == "label":
             raise Ambiguous("a case that holds otherwise is not checked on its own")
@@ -78,6 +82,13 @@ def formula(reader: Reader, tree: Tree) -> Formula:
             raise reader.unread("a relation such as = or < is expected here", tree)
         found: Formula = build(*(formula(reader, part) for part in tree.parts))
         return found
+
+
+def _ends_in_conditions(tree: Tree) -> bool:
+    """In "√(x²) = x, x > 0" the comma may mean "if"."""
+    return (tree.kind, tree.text) == ("and", ",") and all(
+        part.kind != "chain" or part[1].text not in EQUALS for part in tree.parts[1:]
+    )
 
 
 def link(reader: Reader, left: Tree, sign: str, right: Tree) -> Formula:

@@ -105,11 +105,14 @@ def _splits_sign(row: list[Tokens]) -> bool:
     return len(row) > 1 and bool(row[1]) and row[1][0].text in known.RELATIONS
 
 
-def statements(tokens: Tokens) -> list[Tokens]:
-    """Each statement as one run: a row that continues the one above is joined to it."""
+def statements(tokens: Tokens, keep_remarks: bool = False) -> list[Tokens]:
+    """Each statement as one run: a row that continues the one above is joined to it.
+
+    In notes, words in the margin give a reason. In a lone claim they may be a condition.
+    """
     found: list[Tokens] = []
     for cells in rows_of(unwrapped(tokens)):
-        row = _without_remarks(cells)
+        row = _without_remarks(cells, keep_remarks)
         if not row:
             continue
         if found and _continues(found[-1], row):
@@ -140,7 +143,7 @@ def _continues(above: Tokens, row: Tokens) -> bool:
     return not signs_in(row) or (first in _JOINS and first != "-")
 
 
-def _without_remarks(cells: list[Tokens]) -> Tokens:
+def _without_remarks(cells: list[Tokens], keep: bool) -> Tokens:
     """One row as a run, less its number and a reason that stands in the margin."""
     runs = [run for cell in cells for run in split(cell, lambda token: token.kind == "gap") if run]
     row: Tokens = []
@@ -150,12 +153,13 @@ def _without_remarks(cells: list[Tokens]) -> Tokens:
         joined = joined or sum(map(bracket_step, row)) > 0
         if _is_number(run) and (not row or not joined) and len(runs) > 1:
             continue
-        if not joined and signs_in(row) and _is_remark(run, runs[k + 1 :]):
+        if not (keep or joined) and signs_in(row) and _is_remark(run, runs[k + 1 :]):
             break
         gap = [] if joined else [Token("gap", "", run[0].start, run[0].start)]
         row += gap + run
     if len(row) > 1 and row[-1].kind == "prose" and row[-1].text[0] in "(（[":
-        row.pop()
+        remark = row.pop()
+        row += [remark._replace(text=remark.text.strip("()[]（）") or "()")] * keep
     return row
 
 

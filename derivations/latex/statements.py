@@ -17,7 +17,7 @@ from derivations.latex import vocabulary as known
 from derivations.latex.ellipsis import gathered
 from derivations.latex.errors import Unread
 from derivations.latex.parser import ExpressionParser
-from derivations.latex.syntax import Tree
+from derivations.latex.syntax import Tree, contains, is_relation, relation
 from derivations.latex.tokens import Token, bracket_step, connective, tokenize
 
 STATEMENTS = ("chain", "and", "or", "not", "implies", "iff", "forall", "exists", "property")
@@ -116,6 +116,8 @@ class Parser(ExpressionParser):
 
     def junction(self, kind: str) -> Tree:
         parts = [self.junction("and")] if kind == "or" else self.listed()
+        if len(parts) > 1 and self.role() != kind and all(p.kind in STATEMENTS for p in parts):
+            return Tree(kind, parts, ",")
         while self.role() == kind:
             self.take_word()
             parts += [self.junction("and")] if kind == "or" else self.listed()
@@ -260,7 +262,12 @@ def _distributed(items: list[Tree], keep: bool = False) -> list[Tree]:
         if item.kind not in (*STATEMENTS, "signature"):
             waiting.append(item)
             continue
-        if item.kind == "property":
+        if any(each.kind == "number" for each in waiting):
+            out += [*waiting, item]
+        elif waiting and is_relation(item, r"\in") and _lists(item[2], len(waiting) + 1):
+            pairs = zip([*waiting, item[0]], item[2].parts, strict=True)
+            out += [relation(subject, "=", value) for subject, value in pairs]
+        elif item.kind == "property":
             out.append(item.having([*waiting, *item.parts]))
         elif item.kind == "and" and item.parts and item[-1].kind == "property":
             out += [*_distributed([*waiting, item[0]]), *_distributed([*waiting, item[-1]])]
@@ -270,6 +277,11 @@ def _distributed(items: list[Tree], keep: bool = False) -> list[Tree]:
             out += [*waiting, item]
         waiting = []
     return out + waiting
+
+
+def _lists(tree: Tree, count: int) -> bool:
+    """Whether this is the 1, 2 of a, b = 1, 2."""
+    return tree.kind == "list" and len(tree.parts) == count and not contains(tree, "dots", "series")
 
 
 def _double_bars(tokens: list[Token]) -> list[Token]:
@@ -314,7 +326,7 @@ def parse(text: str) -> Tree:
     if wrapped and "$" not in wrapped[2]:
         source = " " * wrapped.start(2) + wrapped[2]
     try:
-        runs = layout.statements(tokenize(source))
+        runs = layout.statements(tokenize(source), keep_remarks=True)
         if not runs:
             raise Unread("there is no formula here", source, 0, len(source))
         return _joined("and", [parse_tokens(run, source) for run in runs])

@@ -56,6 +56,10 @@ def connective(token: Token) -> str | None:
 def _connective(words: str) -> str | None:
     if words.lower().startswith("if and only if"):
         return "iff"
+    if words.lower() == "only if":
+        return "then"
+    if words.lower() in ("as long as", "so long as"):
+        return "if"
     if words in ("true", "false"):
         return "remark"
     first = words.split()[0].rstrip(",:") if words.split() else ""

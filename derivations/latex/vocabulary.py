@@ -207,6 +207,7 @@ CONNECTIVES = _spellings(
         "not": "not",
         "remark": """since because by as from using i.e. e.g. i.i.d. iid i.i.d the a an in of on to
             we at let note which that this but random independent independently symmetric
-            invertible positive orthogonal nonsingular diagonal exists 因为""",
+            invertible positive orthogonal nonsingular diagonal exists unless except only holds
+            suppose assume 因为""",
     }
 )
