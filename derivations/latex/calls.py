@@ -244,6 +244,9 @@ def _moment(reader: Reader, tree: Tree) -> Expr:
         reader.note("what an expectation is conditioned on is taken as fixed")
         arguments = list(arguments[0][0].parts)
     values = [reader.read(argument) for argument in arguments]
+    chancy = {variable.name for value in values for variable in value.free if variable.random}
+    if not reader.lenient and set() < chancy & {name.latex for name in tree[0].free} < chancy:
+        raise Ambiguous("an expectation over only some of the random variables is not checked")
     if len(values) not in {"Cov": (1, 2), "Corr": (2,)}.get(name, (1,)):
         raise reader.unread(f"{name} has the wrong number of arguments", tree)
     if name == "E":

@@ -176,11 +176,19 @@ def _attempts(
             return list(islice(Search(scope, trees, build), MOST_ALTERNATIVES + 1))
         except NoReading as failure:
             misfit = failure.misfit
-            if misfit.firm and failure.exhausted:
+            if misfit.firm and failure.exhausted and not _ties_sizes(scope):
                 raise ShapeError(misfit.message) from None
             raise Ambiguous(
                 f"no reading fits: {misfit.message}; declare the shape of each symbol"
             ) from None
+
+
+def _ties_sizes(scope: Scope) -> bool:
+    """Whether the givens may force sizes to be equal, as m − n = 0 does."""
+    sizes = {name for fact in scope.shapes.values() for part in fact.parts for name in part.free}
+    ties = [tree for tree in scope.assumptions if tree.kind == "chain" and tree.free <= sizes]
+    pairs = [tree.free for tree in ties if len(tree.free) > 1]
+    return any(tree[1].text == "=" for tree in ties) or len(set(pairs)) < len(pairs)
 
 
 @contextmanager

@@ -78,6 +78,7 @@ def problem(reader: Reader, tree: Tree, unknowns: Sequence[Tree] = ()) -> Proble
     with reader.varied(*(name for each in unknowns for name in (each.name, each.literal))):
         objective = reader.scalar(tree[1], "an objective")
         stated = [item for item in tree[0].parts if item.kind not in ("symbol", "group")]
+        stated += _given_domain(reader, unknowns) if not stated else []
         conditions = [formula(reader, item) for item in stated]
         targets = [reader.read(unknown) for unknown in unknowns]
     constraint = all_of([each for each in conditions if each != TRUE])
@@ -101,6 +102,19 @@ def problem(reader: Reader, tree: Tree, unknowns: Sequence[Tree] = ()) -> Proble
             raise Ambiguous(f"nothing says how the objective depends on {target}")
         variables.append(target)
     return Problem(objective, tuple(variables), constraint, tree.text.endswith(("max", "sup")))
+
+
+def _given_domain(reader: Reader, unknowns: Sequence[Tree]) -> list[Tree]:
+    """The given x > 0 says nothing of a bound x, but may have been meant as its domain."""
+    names = {unknown.literal for unknown in unknowns}
+    bounds = [
+        tree
+        for tree in reader.scope.assumptions
+        if tree.kind == "chain" and tree[1].text != "=" and set() < tree.free <= names
+    ]
+    if not bounds or reader.lenient:
+        return []
+    return bounds if reader.choose("domain", ("everywhere", "given"), 2) == "given" else []
 
 
 def point_of(reader: Reader, found: Problem, tree: Tree) -> list[Expr]:

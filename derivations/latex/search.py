@@ -67,6 +67,8 @@ class Search(Generic[T]):
                     _close_ranges(reader)
             except (Misfit, Ambiguous, Unread) as error:
                 outcome = error
+            except RecursionError:
+                outcome = Ambiguous("a declaration refers to itself, or is nested too deeply")
             if not sizes.learned:
                 return reader, outcome
             sizes.restart()
