@@ -183,7 +183,7 @@ def _block(reader: Reader, rows: Sequence[Tree]) -> Expr:
         else [_cell(reader, cell) for cell in row.parts]
         for row in rows
     ]
-    return _joined(reader, grid)
+    return _joined(reader, grid, tuple(rows))
 
 
 def _series_index(reader: Reader, series: Tree) -> tuple[Index, Expr]:
@@ -227,7 +227,7 @@ def _down(reader: Reader, series: Tree, cell: Tree) -> Expr:
     return Table(term, index) if term.is_scalar else Table(term[1, column], index, column)
 
 
-def _joined(reader: Reader, grid: list[list[Expr]]) -> Expr:
+def _joined(reader: Reader, grid: list[list[Expr]], key: object = None) -> Expr:
     if len(grid) == 1 == len(grid[0]):
         return grid[0][0]
     if any(len(row) != len(grid[0]) for row in grid):
@@ -235,8 +235,12 @@ def _joined(reader: Reader, grid: list[list[Expr]]) -> Expr:
     sizes = []
     for axis, lines in enumerate((grid, list(zip(*grid, strict=True)))):
         found = []
-        for line in lines:
+        for k, line in enumerate(lines):
             stated = [block.shape[axis] for block in line if block not in (ZERO, ONE)] or [ONE]
+            # A 0 that fills a line of blocks is as long as it has to be.
+            if set(line) == {ZERO} and not all(b.is_scalar for row in grid for b in row):
+                if reader.choose(("zeros", key), ("one", "many")) == "many":
+                    stated = [reader.sizes.of((key, axis, k), yielding=True)]
             if not all(reader.agree(stated[0], size) for size in stated[1:]):
                 raise reader.clash("the blocks of this matrix do not line up", *line)
             found.append(stated[0])

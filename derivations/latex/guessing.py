@@ -93,7 +93,9 @@ def _resembles_array(reader: Reader, name: Name) -> bool:
 def kinds(reader: Reader, name: Name) -> tuple[list[str], int]:
     """What an undeclared symbol may be, likeliest first, and how many of those are rivals."""
     evidence, lenient = reader.evidence, reader.lenient
-    used = name in evidence.arrays
+    # Beside a symbol T, the x^T of an x > 0 is a power.
+    power = name in evidence.scalars and Name("T") in evidence.bare and not lenient
+    used = name in evidence.arrays and not power
     if name.is_word or (name in evidence.scalars and not used and name.font != "bold"):
         return ["scalar", "vector"] if used or not name.is_word else ["scalar"], 1
     if name.is_capital:

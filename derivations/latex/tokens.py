@@ -63,7 +63,7 @@ def _connective(words: str) -> str | None:
     if words in ("true", "false"):
         return "remark"
     first = words.split()[0].rstrip(",:") if words.split() else ""
-    return known.CONNECTIVES.get(first.lower())
+    return known.CONNECTIVES.get(first.lower()) or known.CONNECTIVES.get(first.lower().rstrip("."))
 
 
 class _Scanner:
