@@ -12,7 +12,6 @@ Rational = int | Fraction
 #: A whole linear combination of index names, sizes and `UNIT`, sorted.
 Linear = tuple[tuple["Atom", int], ...]
 Monomial = tuple[tuple["Atom", Rational], ...]
-#: Never changed once returned, since caches share them.
 Poly = dict[Monomial, Rational]
 
 #: Kinds whose rewriting, or whose derivative, relies on a side condition on their argument.
@@ -21,6 +20,15 @@ _PARTIAL = frozenset({"group", "inverse", "log", "det", "product"})
 
 class Unsupported(Exception):
     """The kernel cannot take this step. That says nothing about its truth."""
+
+
+class Shared(Poly):
+    """A polynomial that the kernel keeps, and that no caller may therefore change."""
+
+    def _refuse(self, *args: Any, **options: Any) -> Any:
+        raise TypeError("this polynomial is shared: change a copy")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
 
 
 class Atom(int):
@@ -61,7 +69,7 @@ def _intern(kind: str, label: Any, indices: Any, args: Any, bound: Any) -> Atom:
     digest = blake2b(repr((kind, label, indices, spelled, bound)).encode(), digest_size=16)
     new = Atom(int.from_bytes(digest.digest()))
     new.kind, new.label, new.indices, new.bound = kind, label, indices, bound
-    new.args = tuple(dict(arg) for arg in args)
+    new.args = tuple(map(Shared, args))
     monomials = [term for arg in args for term, _ in arg]
     inner = [factor for term in monomials for factor, _ in term]
     inside = frozenset().union(*(factor.names for factor in inner)).difference(bound)

@@ -17,6 +17,7 @@ from derivations.kernel.atoms import (
     FIRST,
     Atom,
     Poly,
+    Shared,
     Unsupported,
     at,
     atom,
@@ -79,7 +80,7 @@ def _lower(expr: Expr, setting: Setting) -> Form:
     # Along an axis of length 1 the only place is the first.
     short = {axis: FIRST for axis in axes_of(expr.shape) if axis.indices[1] == FIRST}
     poly = rename(poly, short) if not expr.is_scalar else poly
-    return Form(poly, tuple(dict.fromkeys(lowering.conditions + own_conditions(expr))))
+    return Form(Shared(poly), tuple(dict.fromkeys(lowering.conditions + own_conditions(expr))))
 
 
 class _Lowering:

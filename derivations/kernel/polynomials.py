@@ -11,11 +11,11 @@ from fractions import Fraction
 from functools import lru_cache, reduce
 from math import comb, gcd, lcm
 
-from derivations.kernel.atoms import Atom, Monomial, Poly, Rational, Unsupported, atom
+from derivations.kernel.atoms import Atom, Monomial, Poly, Rational, Shared, Unsupported, atom
 
 MOST_TERMS = 20_000
 HIGHEST_POWER = 10_000
-ONE: Poly = {(): 1}
+ONE: Poly = Shared({(): 1})
 _REDUCIBLE = frozenset({"abs", "sign", "delta", "step", "group"})
 
 

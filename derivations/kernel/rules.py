@@ -128,9 +128,14 @@ def _has_kink(body: Expr, variable: Var) -> bool:
     )
 
 
-def _instance(formula: lang.ForAll | lang.Exists, value: Expr) -> Formula:
-    _require_no_kinked_slope(formula.body, formula.bound)
-    return _put(formula.body, {formula.variable: value})
+def _instance(formula: lang.ForAll | lang.Exists, value: Expr) -> tuple[Formula, list[Formula]]:
+    """The body at a value, and what puts that value in range: there the body is defined."""
+    variable, body = formula.args
+    _require_no_kinked_slope(body, [variable])
+    needed = _fits(variable, value)
+    limits = [each for each in lang.conditions(body) if variable in each.free]
+    instance, *defined = (_put(each, {variable: value}) for each in (body, *limits))
+    return instance, needed + defined
 
 
 def assume(formula: Formula) -> Proof:
@@ -172,16 +177,17 @@ def generalise(variable: Var | Index, proof: Proof) -> Proof:
 
 def instantiate(proof: Proof, value: Expr) -> Proof:
     """From ∀v P to P at a value."""
-    formula = _shaped(proof, lang.ForAll)
-    return _seal(_instance(formula, value), [proof], add=_fits(formula.variable, value))
+    instance, needed = _instance(_shaped(proof, lang.ForAll), value)
+    return _seal(instance, [proof], add=needed)
 
 
 def witness(formula: lang.Exists, value: Expr, proof: Proof) -> Proof:
     """From P at a value to ∃v P."""
     _require(isinstance(formula, lang.Exists), "a witness proves an existence")
     _require(not value.random, "a witness cannot depend on chance")
-    _match(proof, _instance(formula, value))
-    return _seal(formula, [proof], add=_fits(formula.variable, value))
+    instance, needed = _instance(formula, value)
+    _match(proof, instance)
+    return _seal(formula, [proof], add=needed)
 
 
 def choose(existence: Proof, variable: Var | Index, proof: Proof) -> Proof:

@@ -114,7 +114,8 @@ def _connective_conditions(node: And | Or | Implies, place: _Place) -> list[Form
             if k < position or not (needs[k] or isinstance(node, Implies))
             if part.free.isdisjoint(place.quantified)
         ]
-        new = [each for each in inner if each not in found and each not in guards]
+        met = {*found, *guards, *(p for g in guards if isinstance(g, And) for p in g.args)}
+        new = [each for each in inner if each not in met]
         found += _guarded(guards, new)
     return found
 

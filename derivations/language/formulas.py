@@ -200,6 +200,11 @@ def _unknowns(variables: Any) -> Items:
     return Items(*unknowns)
 
 
+def _unguarded(condition: Formula) -> Formula:
+    """What a side condition asks for, wherever it applies."""
+    return _unguarded(condition.args[1]) if isinstance(condition, Implies | ForAll) else condition
+
+
 class Optimum(Formula):
     """`point` is a global optimum of `objective` over `variables`.
 
@@ -238,7 +243,7 @@ class Optimum(Formula):
         domain = [
             condition
             for condition in conditions(Items(self.objective, self.constraint))
-            if not condition.free.isdisjoint(self.variables)
+            if not _unguarded(condition).free.isdisjoint(self.variables)
         ]
         domain += [self.constraint] if self.constraint != TRUE else []
         if not domain:

@@ -8,6 +8,8 @@ import pytest
 from derivations import kernel
 from derivations import language as lang
 from derivations.evaluate import evaluate
+from derivations.kernel import polynomials
+from derivations.kernel.lowering import lower
 from derivations.language import (
     TRUE,
     And,
@@ -161,3 +163,28 @@ def test_a_point_needs_nothing_outside_the_range_of_a_sum():
     body = x[1] * Sum(x[k] * x[k + 1], k)
     slope = Derivative(body, x[1], at=lang.Table(1 / longer[i], i))
     _assert_holds_if_proved(Ne(longer[n + 1], 0), slope >= 0, {longer: [1, 1, 0], n: 2})
+
+
+def test_a_quantifier_says_nothing_where_its_body_is_undefined():
+    law = ForAll(a, Eq(lang.exp(log(a)), a))
+    minus_one = lang.as_expr(-1)
+    lemma = kernel.generalise(b, kernel.arithmetic(~Eq(lang.exp(b), minus_one)))
+    denial = kernel.instantiate(lemma, log(minus_one))
+    instance = kernel.instantiate(kernel.assume(law), minus_one)
+    assert instance.hypotheses == {law, minus_one > 0}
+    assert kernel.witness(Exists(a, ~law.body), minus_one, denial).hypotheses == {minus_one > 0}
+
+
+def test_the_domain_of_an_optimum_does_not_vouch_for_a_constant():
+    best = Minimiser(a**2, a, p, (a > 0) & (a < 1 / c))
+    assert best.meaning().args[0] == (p > 0) & (p < 1 / c)
+
+
+def test_a_tactic_cannot_change_a_normal_form_that_the_kernel_keeps():
+    poly = lower(abs(a + b)).poly
+    [[(factor, _)]] = poly
+    for shared in (poly, factor.args[0], polynomials.ONE):
+        with pytest.raises(TypeError):
+            shared[()] = 2
+        with pytest.raises(TypeError):
+            shared.pop(())
