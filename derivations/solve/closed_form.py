@@ -47,10 +47,7 @@ def equations_only(argument: Argument, optimal: Formula) -> None:
     named, written = argument.slopes.values(), argument.formulas.gradient.values()
     pairs = zip(named, map(argument.problem.oriented, written), strict=True)
     defined = d.step(dl.all_of([Eq(*pair) for pair in pairs]), "Recall the gradient.", ())
-    hidden = [
-        *named,
-        *(slope for slope in written if isinstance(slope, dl.Add | dl.Mul | dl.Neg) and slope.free),
-    ]
+    hidden = [part for part in (*named, *written) if part.free and not isinstance(part, dl.Var)]
     same = d.step(dl.Iff(optimal.args[1], explicit), "Write it out.", defined, opaque=hidden)
     links = [optimal, same]
     if argument.analysis.assumptions.holds(dl.Not(explicit)):
