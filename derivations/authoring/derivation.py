@@ -18,7 +18,7 @@ from derivations.language import Eq, Expr, Formula, Rel
 from derivations.language.latex import to_latex
 from derivations.proving import judge
 from derivations.tactics import Context, logic, within_budget
-from derivations.tactics.context import generalise_all
+from derivations.tactics.context import attempt, generalise_all
 from derivations.tactics.rewriting import abstracted, transitively
 from derivations.verdict import Result, Verdict
 
@@ -61,7 +61,8 @@ class Derivation:
         definition = lang.Definition(name, _listed(of), body)
         call = definition(*definition.parameters)
         statement = Eq(call, definition.body)
-        self.level.record(statement, why, Rule.DEFINE, Result(Verdict.ASSUMED, statement))
+        if all(step.statement != statement for step in self.level.steps):
+            self.level.record(statement, why, Rule.DEFINE, Result(Verdict.ASSUMED, statement))
         return definition if len(definition.parameters) else call
 
     def step(
@@ -131,7 +132,12 @@ class Derivation:
             proof = self._recalled(result, at or {})
             single = part is None or len(checked.statements) == 1
             proof = proof if single else kernel.conjunct(proof, part or 0)
-            return proof if stating is None else self.level.context.arithmetic(stating, [proof])
+            if stating is None:
+                return proof
+            same = (
+                None if stating.binds else attempt(self.level.context.arithmetic, stating, [proof])
+            )
+            return same or self.level.narrowed([proof]).need(stating)
 
         statement = statement if stating is None else stating
         return self._make(statement, why, Rule.RECALL, derive, cites=self._cite([result]))

@@ -39,38 +39,54 @@ def _chapter(title: str, introduction: str, *modules: ModuleType) -> Chapter:
 CHAPTERS = (
     _chapter(
         "One variable",
-        "Fit a straight line to points, using only sums and derivatives.",
+        "Fit a straight line to m points. Sums and derivatives are all that this needs, and the"
+        " plan is the one that every later chapter follows: write down the error, find where its"
+        " derivatives vanish, and then show that no other point does better.",
         one_variable,
     ),
     _chapter(
         "Least squares",
-        "With many features, matrices say the same things more briefly.",
+        "With d features, the samples become the rows of a matrix X, and the same argument gets"
+        " shorter. It also shows where least squares breaks down: when the columns of X depend on"
+        " one another, the best weights are no longer unique.",
         least_squares,
     ),
     _chapter(
         "Bias and variance",
-        "Treat the data as random, and ask how far off a fit is on average.",
+        "Another sample of data would give another fit. Treat the noise as random, and ask how far"
+        " off a fit is on average, and how much it scatters. Least squares is right on average,"
+        " but can scatter widely, which is the reason to look for something else.",
         moments,
     ),
     _chapter(
-        "Penalties", "Charging for large weights trades some fit for a simpler model.", penalties
+        "Penalties",
+        "Charging for large weights gives up some fit for a simpler model. A few things hold"
+        " whatever the charge is, and they explain the usual pictures, in which the contours of"
+        " the error meet a disc or a diamond.",
+        penalties,
     ),
     _chapter(
         "Ridge",
-        "A penalty on the squared length of the weights keeps a closed form.",
+        "Ridge charges for the squared length of the weights. The objective stays quadratic, so"
+        " there is still a closed form, and it now exists for every X. The eigenvalues of XᵀX show"
+        " what the penalty does to each direction.",
         ridge,
         ridge_effects,
     ),
     _chapter(
         "Lasso",
-        "A penalty on the sizes of the weights sets some of them to exactly zero.",
+        "Lasso charges for the absolute values of the weights. The corner at zero sets some weights"
+        " to exactly zero, and also takes away the derivative. One problem in a single variable,"
+        " solved by the soft threshold, gives both the algorithms and the test for a solution.",
         soft_threshold,
         lasso,
         lasso_optimality,
     ),
     _chapter(
         "Elastic net",
-        "Mixing the two penalties selects features and keeps groups together.",
+        "The elastic net mixes the two penalties. It selects features as lasso does, and keeps"
+        " similar features together as ridge does. Its formulas depend on how the objective is"
+        " scaled, so the chapter ends by converting between the conventions.",
         elastic_net,
     ),
     _chapter(

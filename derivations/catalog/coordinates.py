@@ -44,11 +44,12 @@ def coordinate_update(
     rho = d.let(
         r"\rho_j", z, "How well feature j matches what the other features leave unexplained."
     )
+    parabola = a * value**2 / 2 - rho * value + threshold * abs(value)
     change = along_coordinate(loss, value) - loss(w - w[j] * Unit(j, features))
     d.chain(
         change if scale is None else scale * change,
         equals(
-            a * value**2 / 2 - rho * value + threshold * abs(value),
+            parabola,
             "Set weight j to u, and keep the terms that depend on u.",
             (),
         ),
@@ -57,8 +58,14 @@ def coordinate_update(
         a > 0, why="Suppose that the parabola is not flat.", then="This is the update."
     ) as update:
         at = {scalar.a: a, scalar.z: rho, lam: threshold}
-        known = d.recall(soft_threshold_minimum, "This is the problem in one variable.", at, part=2)
         new = soft_threshold(rho, threshold) / a
+        known = d.recall(
+            soft_threshold_minimum,
+            "This is the problem in one variable.",
+            at,
+            part=2,
+            stating=UniqueMinimiser(parabola, value, new),
+        )
         d.step(
             UniqueMinimiser(along_coordinate(loss, value), value, new),
             "The two objectives differ by a constant.",

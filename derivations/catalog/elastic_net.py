@@ -1,5 +1,6 @@
 """The elastic net: both penalties at once."""
 
+from derivations import calculus
 from derivations.authoring import Derivation, at_least, at_most, derivation, equals
 from derivations.catalog.coordinates import coordinate_update, optimality_conditions
 from derivations.catalog.symbols import (
@@ -199,7 +200,7 @@ def elastic_net_many_features(d: Derivation) -> None:
     instance = {m: 2, features: 3, X: data, y: targets, w: weights, lam: 1, alpha: 0.5}
     loss = d.let(
         "J",
-        substitute(elastic_net_objective, instance),
+        calculus.tidy(substitute(elastic_net_objective, instance)),
         "The objective at λ = 1 and α = 0.5.",
         of=weights,
     )

@@ -1,5 +1,6 @@
 """How to recognise a lasso solution, and what follows from that."""
 
+from derivations import calculus
 from derivations.authoring import Derivation, at_least, derivation, equals
 from derivations.catalog import soft_threshold as scalar
 from derivations.catalog.coordinates import optimality_conditions
@@ -28,6 +29,7 @@ from derivations.language import (
     Iff,
     Max,
     Min,
+    Minimiser,
     Norm,
     Rel,
     Sum,
@@ -36,6 +38,7 @@ from derivations.language import (
     Zero,
     norm1,
     norm2,
+    substitute,
 )
 
 lam1, lam2, theta = Var(r"\lambda_1"), Var(r"\lambda_2"), Var(r"\theta", m)
@@ -54,11 +57,18 @@ def lasso_kkt(d: Derivation) -> None:
 )
 def lasso_lambda_max(d: Derivation) -> None:
     """Beyond some λ, all the weights are zero. A path of solutions starts there."""
-    known = d.recall(lasso_kkt, "The optimality conditions, at zero.", {w: Zero(features)})
-    best, conditions = known.args
+    loss = d.let("J", lasso_objective, "The lasso objective.", of=w)
+    at_zero = {w: Zero(features)}
+    slope = calculus.tidy(substitute(lasso_kkt.check().values["slope"], at_zero))
+    best = Minimiser(loss(w), w, 0)
+    known = d.recall(
+        lasso_kkt,
+        "With every weight at zero, the residual is y, and only the second condition applies.",
+        at_zero,
+        stating=Iff(best, ForAll(j, abs(slope[j]) <= lam)),
+    )
     large = ForAll(j, lam >= abs(X[:, j].T @ y))
-    same = d.step(Iff(conditions, large), "Every weight is zero, and the residual is y.", ())
-    d.conclude(Iff(best, large), "Join the two equivalences.", [known, same])
+    d.conclude(Iff(best, large), "Entry j is the product of column j with y.", known)
 
 
 @derivation(
@@ -78,7 +88,7 @@ def lasso_orthonormal(d: Derivation) -> None:
     ):
         first = scale == 1
         loss = d.let(
-            "J" if first else "K",
+            "L" if first else "K",
             objective,
             "The lasso objective." if first else "The same without the half.",
             of=w,

@@ -15,6 +15,7 @@ from derivations.language import (
     Unit,
     Unknown,
     Var,
+    Zero,
     norm1,
     norm2,
     substitute,
@@ -180,7 +181,7 @@ def constraint_penalty(d: Derivation) -> None:
         paid = d.step(
             price >= 0,
             "Zero is within the bound.",
-            d.instance(flat, 0 * v, why="Try the point zero."),
+            d.instance(flat, Zero(features), why="Try the point zero."),
         )
         with d.suppose(
             for_any=u, why="Take any u at all.", then="It does no better than v."
@@ -227,7 +228,7 @@ def constraint_penalty(d: Derivation) -> None:
         paid = d.step(
             price >= 0,
             "Zero is within the bound.",
-            d.instance(flat, 0 * v, why="Try the point zero."),
+            d.instance(flat, Zero(features), why="Try the point zero."),
         )
         with d.suppose(for_any=j, why="Take any feature j.", then="Its term is bounded.") as terms:
             corners = [

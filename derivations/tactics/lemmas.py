@@ -16,6 +16,7 @@ from derivations.tactics.exponentials import by_tangents
 from derivations.tactics.inner_products import by_inner_products
 from derivations.tactics.logic import negation
 from derivations.tactics.problem import Problem
+from derivations.tactics.reify import integer_of
 from derivations.tactics.squares import (
     definite_forms,
     hidden_square,
@@ -64,7 +65,9 @@ def _reduced(problem: Problem) -> None:
 
 
 def _in_normal_form(problem: Problem) -> None:
-    context, indices = problem.context, problem.indices()
+    context = problem.context
+    entries = (a for a in problem.atoms([problem.goal]) if a.kind == "entry")
+    indices = {*problem.indices(), *(integer_of(form) for a in entries for form in a.indices)}
     for factor in problem.atoms():
         if factor.kind == "sum":
             square = hidden_square(context, problem.reify, factor)

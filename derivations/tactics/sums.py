@@ -13,6 +13,7 @@ from derivations.kernel.indices import rename, value_of
 from derivations.kernel.polynomials import combination, multiply, power
 from derivations.kernel.sums import sum_over
 from derivations.language import Eq, Expr, Index, Rel
+from derivations.language.conditions import evidently_at_most
 from derivations.tactics.context import Context, attempt, over_indices
 from derivations.tactics.equations import reduced
 from derivations.tactics.reify import Reifier, index_of, integer_of, name_of
@@ -60,7 +61,7 @@ def _summed(context: Context, bound: list[Index], fact: Proof) -> list[Proof]:
     return [total]
 
 
-def bounds_on_sum(context: Context, reify: Reifier, total: Atom, places: set[Index]) -> list[Proof]:
+def bounds_on_sum(context: Context, reify: Reifier, total: Atom, places: set[Expr]) -> list[Proof]:
     """A sum whose terms are non-negative is so too, and is at least its terms at `places`."""
     indices = [index_of(name).renamed(f"#s{k}") for k, name in enumerate(total.bound)]
     body = rename(
@@ -70,7 +71,12 @@ def bounds_on_sum(context: Context, reify: Reifier, total: Atom, places: set[Ind
     whole, bound, *others = add_up(context, term, indices, context.need(term >= 0, thorough=False))
     if others:
         return [whole]
-    fitting = sorted((i for i in places if i.args[1:] == indices[0].args[1:]), key=hash)
+    low, high = indices[0].args[1:]
+    fitting = [
+        i
+        for i in sorted(places, key=hash)
+        if evidently_at_most(low, i) and evidently_at_most(i, high)
+    ]
     found = [whole, *(context.at(bound, i) for i in fitting)]
     if positive := context.prove(term > 0, thorough=False):
         found += _summed(context, indices, kernel.generalise(indices[0], positive))
