@@ -124,5 +124,5 @@ class Course:
                 if 0 <= place < len(printed):
                     self._slips[id, round] = printed[place]
                 elif not self.is_mistake(id):
-                    self._slips[id, round] = slips.mutation(lesson.checked, lesson.tasks, round)
+                    self._slips[id, round] = slips.mutation(lesson.checked, round)
         return self._slips.get((id, round))

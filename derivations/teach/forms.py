@@ -235,7 +235,8 @@ def pieces(node: Node) -> dict[str, Expr]:
     found: dict[str, Expr] = {}
     for part in parts:
         if isinstance(part, Expr) and not is_constant(part):
-            found.setdefault(_content(_terms(part, bound))[1], part)
+            # Of 2a and the a inside it, the bare one is kept.
+            found[_content(_terms(part, bound))[1]] = part
     return found
 
 

@@ -126,7 +126,7 @@ class Progress:
     def _said(self) -> set[str]:
         facts = (*self.task.known, *self.task.premises)
         claims = (claim for fact in facts for claim in claims_in(fact))
-        return {form(claim.formula) for claim in claims if not claim.premises}
+        return {form(claim.formula) for claim in claims}
 
     def _equal(self, first: Expr, second: Expr, premises: tuple[Formula, ...]) -> bool:
         if first.shape != second.shape:

@@ -9,13 +9,13 @@ from derivations.authoring.record import Rule, Step
 from derivations.language import Formula, Node, Rel
 from derivations.render.document import Block, Display, Link, Math, Paragraph, Span, joined
 from derivations.teach import rules
-from derivations.teach.forms import form, likeness, pieces, size, written_parts
+from derivations.teach.forms import form, is_constant, likeness, pieces, size, written_parts
 from derivations.teach.goals import unknown_of
-from derivations.teach.jobs import Job, Trait, job_of, left_to_do, vocabulary
+from derivations.teach.jobs import Job, Trait, job_of, left_to_do, undifferentiated, vocabulary
 from derivations.teach.tasks import Task
 
 STAGES = ("The idea", "The rule", "The line")
-_MOST_SHOWN = 3
+_MOST_SHOWN, _FADING = 3, 0.85
 _SOUGHT = {
     lang.Optimum: "Say at which point the objective is best.",
     lang.SameOptima: "Give the other objective that has the same optima.",
@@ -52,7 +52,12 @@ def aim(task: Task, line: Formula | None = None) -> list[Span]:
         unknown = Math.of(unknown_of(goal))
         return ["Put every term with ", unknown, " on one side, and the rest on the other."]
     if task.rule == Rule.DIFFERENTIATE:
-        return ["Work from the outside in, so that less and less stands under a derivative."]
+        if not any(undifferentiated(goal.rhs)):
+            return ["Work out every derivative, so that none is left."]
+        names = [t for t in _job(task).removes.values() if isinstance(t, lang.Call)]
+        if names:
+            return ["Put in the formula for ", *_named(names), ", to see what is differentiated."]
+        return ["Work from the outside in, so that less stands under each derivative."]
     if goal.op != "=":
         sought_bound = "an upper" if goal.op[0] in "<p" else "a lower"
         wanted = "what it cannot equal" if goal.op == "!=" else f"{sought_bound} bound"
@@ -62,6 +67,8 @@ def aim(task: Task, line: Formula | None = None) -> list[Span]:
             *([" that uses ", *symbols] if symbols else [" with no unknown"]),
             ".",
         ]
+    if is_constant(goal.rhs):
+        return ["No symbol is left on the right side."]
     job = _job(task)
     if isinstance(line, Rel) and form(line.lhs) != form(line.rhs):
         job = left_to_do(job, line.rhs)
@@ -84,30 +91,43 @@ def _general_rules(task: Task) -> list[rules.Rule]:
     source = task.starts[-1].value
     before, after = pieces(source), pieces(goal.rhs)
     changed: list[Node] = [part for key, part in (before | after).items() if key not in after]
-    if task.rule != Rule.DIFFERENTIATE:
-        changed += [part for key, part in after.items() if key not in before]
-        opened = (part.unfolded for part in changed if isinstance(part, lang.Call))
-        changed += [inner for body in list(opened) for inner in written_parts(body)]
+    if task.rule == Rule.DIFFERENTIATE:
+        return rules.rules_for([part for part in changed if isinstance(part, lang.Derivative)])
+    if goal.op != "=":
+        return rules.rules_for(changed, rules.BOUNDS)
+    opened = [part.unfolded for part in changed if isinstance(part, lang.Call)]
+    changed += [part for key, part in after.items() if key not in before]
+    changed += [inner for body in opened for inner in written_parts(body)]
+    changed += [inner for part in changed if isinstance(part, lang.Sum) for inner in part.children]
     return rules.rules_for(changed)
 
 
 def _facts(task: Task, step: Step) -> list[Node]:
     """The definitions that come or go, and the earlier lines that the step seems to rest on."""
-    job = _job(task)
-    calls = (t for t in (*job.removes.values(), *job.brings.values()) if isinstance(t, lang.Call))
-    found: list[Node] = list(dict.fromkeys(call.definition for call in calls))
+    if task.rule in (Rule.COLLECT, Rule.SOLVE):
+        return []
+    job, goal = _job(task), task.goal
+    is_equation = isinstance(goal, Rel) and goal.op == "="
+    traits = (*job.removes.values(), *job.brings.values()) if is_equation else ()
+    found: list[Node] = [*dict.fromkeys(t.definition for t in traits if isinstance(t, lang.Call))]
     proof = step.result.proof
-    is_identity = proof is not None and not proof.hypotheses and task.starts
-    if task.rule in (Rule.DIFFERENTIATE, Rule.COLLECT, Rule.SOLVE) or is_identity:
+    if task.rule == Rule.DIFFERENTIATE or (is_equation and proof and not proof.hypotheses):
         return found
-    nearest = sorted(reversed(task.known), key=lambda fact: -likeness(fact, task.statement))
-    return found + [fact for fact in nearest[:2] if likeness(fact, task.statement)]
+    passed = {start.value for start in task.starts}
+    others = [fact for fact in task.known if not passed.issuperset(fact.args[1:])] or task.known
+    # What changes says most about which fact was used; failing that, a recent line is likeliest.
+    changing = lang.Items(*(t for t in traits if not isinstance(t, str))) if traits else goal
+    scores = {
+        fact: likeness(fact, changing) * _FADING**age for age, fact in enumerate(reversed(others))
+    }
+    best = sorted(scores, key=lambda fact: -scores[fact])[:2]
+    return found + [fact for fact in best if scores[fact] > scores[best[0]] / 2]
 
 
 def _rule(task: Task, step: Step) -> list[Block]:
     blocks: list[Block] = []
     if facts := _facts(task, step):
-        blocks += [Paragraph(["Use:"]), *(Display(Math.of(fact)) for fact in facts)]
+        blocks += [Paragraph(["Look at:"]), *(Display(Math.of(fact)) for fact in facts)]
     if step.cites:
         blocks.append(Paragraph(["See ", *joined(map(Link, step.cites)), "."]))
     for rule in _general_rules(task)[: _MOST_SHOWN - bool(blocks)]:

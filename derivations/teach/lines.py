@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import zip_longest
 
 from derivations import language as lang
 from derivations.authoring.record import Rule
 from derivations.language import Expr, Formula, Rel
-from derivations.latex import Ambiguous, Unread, read_in
+from derivations.latex import Ambiguous, Scope, Unread, read_in
 from derivations.latex.scope import name_of
 from derivations.latex.statements import STATEMENTS, parse
 from derivations.latex.tokens import tokenize
@@ -85,9 +86,17 @@ def require_familiar(task: Task, line: Formula) -> None:
     _refuse([name for name in used if name not in _names(task)])
 
 
+def _readings(scopes: Sequence[Scope], source: str) -> list[Formula]:
+    readings = [read_in(scopes[0], source)]
+    for scope in scopes[1:]:
+        with suppress(Unread, Ambiguous, lang.ShapeError):
+            readings.append(read_in(scope, source))
+    every = (each for reading in readings for each in (reading, *reading.alternatives))
+    return list(dict.fromkeys(each.claim for each in every))
+
+
 def _whole(task: Task, source: str) -> list[Formula]:
-    reading = read_in(task.scope, source)
-    lines = (_undecorated(task, each.claim) for each in (reading, *reading.alternatives))
+    lines = (_undecorated(task, line) for line in _readings(task.scopes, source))
     return [_about_optimum(task, line) for line in lines]
 
 
@@ -135,15 +144,14 @@ def _continued(task: Task, source: str, earlier: Sequence[Formula]) -> list[Form
             return [_filled(task, source.replace("=", " ", 1))]
         raise Unread("this step needs a left side too", source, 0, 0)
     stand_in = lang.Var(_LEFT, *left.shape)
-    scope = replace(task.scope, objects={**task.scope.objects, name_of(_LEFT): stand_in})
+    scopes = [replace(s, objects={**s.objects, name_of(_LEFT): stand_in}) for s in task.scopes]
     try:
-        reading = read_in(scope, f"{_LEFT} {source}")
+        readings = _readings(scopes, f"{_LEFT} {source}")
     except Unread as error:
         shift = len(_LEFT) + 1
         error.start, error.end = max(error.start - shift, 0), max(error.end - shift, 0)
         raise
-    readings = (reading, *reading.alternatives)
-    return [lang.substitute(each.claim, {stand_in: left}) for each in readings]
+    return [lang.substitute(each, {stand_in: left}) for each in readings]
 
 
 def _filled(task: Task, source: str) -> Formula:
@@ -155,11 +163,11 @@ def _filled(task: Task, source: str) -> Formula:
         and len(tree.parts) == len(blanks) > 1
     ):
         texts = (source[part.start : part.end] for part in tree.parts)
-        point = list(map(task.scope.read_expression, texts, blanks))
+        point = list(map(task.scopes[0].read_expression, texts, blanks))
         return type(frame)(frame.objective, frame.variables, point, frame.constraint)
     if len(blanks) != 1:
         raise Unread("this step needs a whole statement, with a sign such as =", source, 0, 0)
-    value = task.scope.read_expression(source, like=blanks[0])
+    value = task.scopes[0].read_expression(source, like=blanks[0])
     return _put(frame, blanks[0], lang.as_expr(value))
 
 

@@ -118,6 +118,10 @@ RULES = (
         lambda node: isinstance(node, lang.Transpose) and isinstance(node.arg, lang.Mul),
     ),
 )
+BOUNDS = (
+    Rule("A squared length", norm2(_a) >= 0, lambda node: _square(node, lang.Norm)),
+    Rule("A square", _t**2 >= 0, lambda node: _square(node) and not _square(node, lang.Norm)),
+)
 COLLECTING = Rule("A common factor", Eq(_Q @ _z + _c * _z, (_Q + _c * lang.Identity(_p)) @ _z))
 SOLVING_SCALAR = Rule(
     "Division by a number that is not zero",
@@ -130,5 +134,5 @@ SOLVING_SYSTEM = Rule(
 )
 
 
-def rules_for(parts: list[Node]) -> list[Rule]:
-    return [rule for rule in RULES if any(map(rule.applies, parts))]
+def rules_for(parts: list[Node], among: tuple[Rule, ...] = RULES) -> list[Rule]:
+    return [rule for rule in among if any(map(rule.applies, parts))]

@@ -196,6 +196,8 @@ def serve(
     """Serve on a socket that is already listening, until interrupted."""
     # Workers start with `python -m`, which would import a stray random.py from this folder.
     os.environ["PYTHONSAFEPATH"] = "1"
+    # Otherwise each reply waits 40 ms between its headers and its body.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(
         application(course, time_limit, on_ready),
         log_level="warning",

@@ -16,7 +16,7 @@ from derivations.language.latex import to_latex
 from derivations.proving import judge
 from derivations.repair import Edit, Kind, edits
 from derivations.teach.forms import likeness
-from derivations.teach.tasks import Task
+from derivations.teach.tasks import Task, derived_steps
 from derivations.verdict import Result
 
 _MOST_EDITS, _MOST_TRIES, _STEPS = 300, 12, 100_000
@@ -55,27 +55,26 @@ def _swapped(steps: Sequence[Step], old: Step, new: Sequence[Step]) -> Iterator[
 
 
 def _candidates(task: Task, random: Random) -> Iterator[Edit]:
-    """One edit of each kind. A chain shows only its right sides, so only those are edited."""
+    """One edit of each kind. A calculation's left side stays, since other lines share it."""
     by_kind: dict[Kind, list[Edit]] = defaultdict(list)
     for edit in islice(edits(task.statement, task.assumed), _MOST_EDITS):
-        answer = 2 if isinstance(task.statement, Rel | lang.Optimum) else 1
-        in_answer = edit.path[:1] == (answer,) or isinstance(task.statement, lang.And)
-        if in_answer or (not edit.path and len(task.starts) <= 1):
+        calculation = task.rule in (Rule.DIFFERENTIATE, Rule.REWRITE)
+        if not calculation or edit.path[:1] == (2,) or (not edit.path and len(task.starts) == 1):
             by_kind[edit.kind].append(edit)
     for kind in random.sample(list(by_kind), len(by_kind)):
         yield random.choice(by_kind[kind])
 
 
-def mutation(checked: Checked, tasks: Sequence[Task], seed: int) -> Slip | None:
+def mutation(checked: Checked, seed: int) -> Slip | None:
     """The same for the same seed. None if no small edit of any step is found to be false."""
     random, steps = Random(f"{checked.id} {seed}"), list(checked.walk())
-    open_tasks = [task for task in tasks if not task.absurd]
+    open_tasks = [task for task in derived_steps(checked) if not task.absurd]
     for task in random.sample(open_tasks, len(open_tasks)):
         for edit in islice(_candidates(task, random), _MOST_TRIES):
             wrong = edit.formula
             if to_latex(wrong) == to_latex(task.statement):
                 continue
-            if isinstance(wrong, Rel) and len(task.starts) > 1:
+            if isinstance(wrong, Rel) and steps[task.number - 1].continues:
                 # It must be false of the expression that opens the chain, where the eye goes.
                 wrong = Rel(task.starts[0].op, task.starts[0].value, wrong.rhs)
             if refutation := _refutation(wrong, task.assumed):

@@ -80,12 +80,14 @@ class Task:
         ]
 
     @cached_property
-    def scope(self) -> Scope:
-        scope = Scope()
-        # Where a name is used twice, the nearest meaning wins.
-        for node in (self.vocabulary, *self.known, self.statement, self.goal):
-            scope.objects |= Scope.of(node).objects
-        return scope
+    def scopes(self) -> tuple[Scope, ...]:
+        """Where a name has two meanings, the nearest comes first, and then the oldest."""
+        lines = (*self.known, self.statement, self.goal)
+        nearest, oldest = (Scope.of(self.vocabulary) for _ in range(2))
+        for node, other in zip(lines, reversed(lines), strict=True):
+            nearest.objects |= Scope.of(node).objects
+            oldest.objects |= Scope.of(other).objects
+        return (nearest,) if nearest.objects == oldest.objects else (nearest, oldest)
 
 
 def core(statement: Formula) -> Claim:
@@ -152,7 +154,7 @@ def _is_news(task: Task) -> bool:
 
 def _can_be_typed(task: Task) -> bool:
     try:
-        read = read_in(task.scope, to_latex(task.statement)).claim
+        read = read_in(task.scopes[0], to_latex(task.statement)).claim
     except (Unread, Ambiguous, lang.ShapeError):
         return False
     return form(read) == form(task.statement)
@@ -181,7 +183,8 @@ def _leads_to(earlier: Task, task: Task) -> bool:
     return any(reached == each or reached.rhs in each.args[1:2] for each in sources)
 
 
-def tasks_of(checked: Checked) -> tuple[Task, ...]:
+def derived_steps(checked: Checked) -> list[Task]:
+    """A task for each step that is worked out, whether or not it is worth asking."""
     vocabulary = lang.Items(*checked.given, *(step.statement for step in checked.walk()))
     steps = checked.walk()
     tested = frozenset(step.statement for step in steps if step.result.verdict == Verdict.TESTED)
@@ -196,6 +199,11 @@ def tasks_of(checked: Checked) -> tuple[Task, ...]:
         before = [each for each in every if _leads_to(each, task)]
         settles = frozenset().union(*({each.number, *each.settles} for each in before))
         every.append(replace(task, settles=settles))
+    return every
+
+
+def tasks_of(checked: Checked) -> tuple[Task, ...]:
+    every = derived_steps(checked)
     asked = [task for task in every if _is_news(task)] or every[-1:]
-    # Without the scope that was built on the way, which is not worth sending.
+    # Without the scopes that were built on the way, which are not worth sending.
     return tuple(replace(task) for task in asked if _can_be_typed(task))

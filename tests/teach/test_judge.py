@@ -1,0 +1,263 @@
+"""The marks for lines that learners write, on derivations that belong to this file."""
+
+from functools import cache
+
+import pytest
+
+from derivations import derivation
+from derivations import language as lang
+from derivations.authoring import at_least, equals
+from derivations.language import Eq, Ne, Sum, Var, norm2
+from derivations.teach.feedback import feedback_html
+from derivations.teach.judge import judge_line
+from derivations.teach.tasks import tasks_of
+from derivations.teach.telling import as_told
+
+m, n = lang.Size("m"), lang.Size("d")
+i = lang.Index("i", m)
+X, y, x, w, u = Var("X", m, n), Var("y", m), Var("x", m), Var("w", n), Var("u", n)
+lam, mu, b, t = Var(r"\lambda"), Var(r"\mu"), Var("b"), Var("t")
+matrix = X.T @ X + lam * lang.Identity(n)
+
+
+@derivation("ridge", given=[lam > 0])
+def ridge(d):
+    loss = d.let("J", norm2(y - X @ w) + lam * norm2(w), of=w)
+    gradient = d.differentiate(loss(w), w)
+    system = d.collect(Eq(gradient, 0), w, "collect")
+    invertible = d.step(lang.Invertible(matrix), "invertible")
+    best = d.let(r"\hat{w}", d.solve(system, w, "solve", invertible))
+    flat = d.step(Eq(lang.substitute(gradient, {w: best}), 0), "flat", invertible)
+    squares = norm2(X @ (u - best)) + lam * norm2(u - best)
+    d.chain(
+        loss(u) - loss(best),
+        equals((u - best).T @ flat.lhs + squares, "expand", ()),
+        equals(squares, "drop", flat),
+        at_least(lam * norm2(u - best), "bound", ()),
+    )
+    d.conclude(lang.UniqueMinimiser(loss(w), w, best), "minimiser", invertible)
+
+
+@derivation("mean")
+def mean(d):
+    y_bar = d.let(r"\bar{y}", Sum(y[i], i) / m)
+    system = d.collect(Eq(Sum(b + t - y[i], i), 0), b, "collect")
+    d.chain(d.solve(system, b, "solve"), equals(y_bar - t, "recognise", ()))
+    d.chain(t * b + t * mu, equals(t * (b + mu), "factor", ()))
+    d.conclude(lang.Implies(t > 0, Eq(abs(t) + b, t + b)), "case")
+
+
+@derivation("shift", given=[Ne(u, 0), Eq(matrix @ u, mu * u)])
+def shift(d):
+    d.step(Eq(X.T @ X @ u, (mu - lam) * u), "subtract")
+    fact = d.exhibit(lang.Eigenvalue(mu - lam, X.T @ X), u, "eigenvalue")
+    d.conclude(fact, "again")
+
+
+@derivation("absurd", given=[t > 1])
+def absurd(d):
+    with d.suppose(Eq(t * b, b), b > 0, why="suppose", then="so not") as block:
+        d.step(Eq(t, 1), "cancel")
+        d.step(lang.FALSE, "contradiction")
+    d.conclude(block.statement, "done")
+
+
+@cache
+def lesson(theorem):
+    checked = as_told(theorem.check())
+    assert checked.ok
+    return tasks_of(checked), list(checked.walk())
+
+
+def judged(theorem, why, *lines):
+    """The last line, at the step whose reason starts with `why`, after the other lines."""
+    tasks, steps = lesson(theorem)
+    task = next(task for task in tasks if steps[task.number - 1].why.startswith(why))
+    done = {each.number for each in tasks if each.number < task.number}
+    judgement = judge_line(tasks, lines[-1], done, lines[:-1])
+    left = [
+        steps[each.number - 1].why for each in tasks if each.number not in done | judgement.finished
+    ]
+    return judgement, feedback_html(task, lines[-1], judgement), left
+
+
+FIRST = "Write out"
+MARKS = {
+    (ridge, FIRST): [
+        ("goal", r"= \nabla_w (\|y - Xw\|^2 + \lambda \|w\|^2)"),
+        ("goal", r"\nabla J = 2X^T X w - 2 X^T y + 2\lambda w"),
+        ("goal", r"\frac{\partial J}{\partial w} = 2X^T (X w - y) + 2\lambda w"),
+        ("goal", r"$= 2X'(Xw-y)+2λw$"),
+        ("goal", r"&= 2X^T (X w - y) + 2\lambda w"),
+        ("goal", r"2X^T (X w - y) + 2\lambda w"),
+        ("goal", r"2X^T (X w - y) + 2\lambda w = \nabla_w J(w)"),
+        ("goal", r"\nabla J(w) = 2X^T X w - 2 X^T y + 2\lambda w = 0"),
+        ("true", r"X^T X w + \lambda w - X^T y = 0"),
+        ("true", r"\|w\|^2 = w^T w"),
+        ("idle", r"0 = 0"),
+        ("idle", r"= \nabla_w J(w)"),
+        ("idle", r"\nabla_w J(w) = \nabla_w J(w) + w - w"),
+        ("idle", r"J(w) = \|y - Xw\|^2 + \lambda \|w\|^2"),
+        ("wrong", r"= 2X^T (y - Xw) - 2\lambda w"),
+        ("wrong", r"= X^T (Xw-y) + \lambda w"),
+        ("wrong", r"= 2X (Xw-y) + 2\lambda w"),
+        ("wrong", r"w = (X^T X - \lambda I)^{-1} X^T y"),
+        ("unread", r"\nabla_w J(w) = \square"),
+        ("unread", r"= \frac{2"),
+        ("unread", r"= 2X^T (X \beta - y) + 2\lambda \beta"),
+        ("unread", r"<script>alert(1)</script>"),
+        ("unread", "I don't know"),
+        ("unread", "hello"),
+        ("unread", "="),
+        ("unread", ""),
+        ("undecided", r"= \int w"),
+    ],
+    (ridge, "By the chain rule"): [
+        ("goal", r"= -2X^T(y-Xw) + \lambda \nabla_w \|w\|^2"),
+        ("idle", r"= \lambda \nabla_w \|w\|^2 + \nabla_w \|y - Xw\|^2"),
+        ("true", r"= \nabla_w (y-Xw)^T(y-Xw) + \lambda \nabla_w w^T w"),
+        ("true", r"= \nabla_w J(w)"),
+    ],
+    (ridge, "collect"): [
+        ("goal", r"X^T X w + \lambda w = X^T y"),
+        ("goal", r"X^T y = (\lambda I + X^T X) w"),
+        ("goal", r"\iff 2 X^T X w + 2 \lambda w = 2 X^T y"),
+        ("goal", r"\nabla J(w) = 0 \iff (X^T X + \lambda I) w = X^T y"),
+        ("true", r"\lambda w = X^T (y - Xw)"),
+        ("true", r"X (X^T X + \lambda I) w = X X^T y"),
+        ("idle", r"-2X^T(y - Xw) + 2\lambda w = 0"),
+        ("idle", r"0 w = 0"),
+        ("wrong", r"(X^T X + 2\lambda I) w = X^T y"),
+    ],
+    (ridge, "invertible"): [
+        ("goal", r"\lambda I + X^T X"),
+        ("wrong", r"X^T X \text{ is invertible}"),
+    ],
+    (ridge, "solve"): [
+        ("goal", r"(\lambda I + X^T X)^{-1} X^T y"),
+        ("goal", r"w = X^T (X X^T + \lambda I)^{-1} y"),
+        ("goal", r"w^* = (X^T X + \lambda I)^{-1} X^T y"),
+        ("true", r"w = \frac{1}{\lambda} X^T (y - Xw)"),
+        ("partial", r"w = (I + \lambda (X^T X)^{-1})^{-1} (X^T X)^{-1} X^T y"),
+        ("wrong", r"w = X^T y (X^T X + \lambda I)^{-1}"),
+    ],
+    (ridge, "flat"): [
+        ("goal", r"= 0"),
+        ("goal", r"\nabla J(\hat w) = 0"),
+        ("idle", r"u - u = 0"),
+    ],
+    (ridge, "expand"): [
+        ("goal", r"= (u - \hat w)^T (X^T X + \lambda I) (u - \hat w)"),
+        ("true", r"= \|y - Xu\|^2 + \lambda \|u\|^2 - \|y - X\hat w\|^2 - \lambda \|\hat w\|^2"),
+    ],
+    (ridge, "bound"): [
+        ("goal", r"\geq \lambda (\hat w - u)^T (\hat w - u)"),
+        ("true", r"\ge 0"),
+        ("wrong", r"\le \lambda \|\hat w - u\|^2"),
+    ],
+    (ridge, "minimiser"): [
+        ("goal", r"\hat w"),
+        ("goal", r"w = (X^T X + \lambda I)^{-1} X^T y"),
+        ("true", r"\hat w \in \arg\min_w J(w)"),
+        ("wrong", "0"),
+    ],
+    (mean, "collect"): [
+        ("goal", r"m b = \sum_k y_k - m t"),
+        ("wrong", r"b = \sum_i (y_i - t)"),
+        ("unread", r"m b = \sum_{i=1}^n y_i - m t"),
+    ],
+    (mean, "recognise"): [
+        ("goal", r"= -t + \overline{y}"),
+        ("goal", r"b = \bar y - t"),
+        ("true", r"= \frac{1}{m} \sum_i y_i - t"),
+        ("wrong", r"b = \bar y + t"),
+    ],
+    (mean, "factor"): [
+        ("goal", r"= (\mu + b) t"),
+        ("idle", r"= \mu t + b t"),
+        ("true", r"= t (b + 1) + \mu t - t"),
+    ],
+    (mean, "case"): [
+        ("goal", r"= b + t"),
+        ("goal", r"0 < t \implies b + |t| = b + t"),
+        ("wrong", r"= b - t"),
+    ],
+    (shift, "subtract"): [
+        ("goal", r"= \mu u - \lambda u"),
+        ("goal", r"X^T X u + (\lambda - \mu) u = 0"),
+        ("idle", r"\mu u = (X^T X + \lambda I) u"),
+    ],
+    (shift, "eigenvalue"): [
+        ("goal", r"-\lambda + \mu"),
+        ("goal", r"\mu - \lambda \text{ is an eigenvalue of } X^T X"),
+        ("wrong", r"\mu"),
+    ],
+    (absurd, "cancel"): [
+        ("goal", "1"),
+        ("goal", "1 = t"),
+        ("true", "(t - 1) b = 0"),
+        ("undecided", "b = 7"),
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("theorem", "why", "mark", "line"),
+    [
+        pytest.param(theorem, why, mark, line, id=f"{theorem.id}: {why}: {line}")
+        for (theorem, why), cases in MARKS.items()
+        for mark, line in cases
+    ],
+)
+def test_marks(theorem, why, mark, line):
+    judgement = judged(theorem, why, line)[0]
+    assert judgement.mark == mark
+    assert bool(judgement.finished) == (mark == "goal")
+
+
+def test_a_jump_settles_the_steps_that_lead_to_it_and_no_others():
+    left = judged(ridge, FIRST, r"w = (X^T X + \lambda I)^{-1} X^T y")[2]
+    assert left == ["invertible", "flat", "expand", "drop", "bound", "minimiser"]
+
+
+def test_stating_the_theorem_does_not_prove_it():
+    judgement, _, left = judged(ridge, FIRST, r"\arg\min_w J(w) = \{\hat w\}")
+    assert judgement.mark == "early"
+    assert "minimiser" not in left and {"collect", "solve", "expand"} <= set(left)
+
+
+def test_a_line_continues_from_the_learners_own():
+    first = r"= \|X (u - \hat w)\|^2 + \lambda (u - \hat w)^T (u - \hat w)"
+    judgement = judged(ridge, "bound", first, r"\ge \lambda \|u - \hat w\|^2")[0]
+    assert judgement.mark == "goal"
+    assert str(judgement.results[0].claim).count("ᵀ") == 1
+
+
+def test_a_line_that_needs_a_later_premise_is_not_built_on():
+    judgement = judged(ridge, FIRST, r"\nabla J(w) = 0")[0]
+    assert (judgement.mark, judgement.carries) == ("true", False)
+
+
+def test_each_link_of_a_chain_is_marked_up_to_the_first_slip():
+    line = r"= 2X^T(Xw - y) + 2\lambda w = 2X^T X w + 2X^T y + 2\lambda w = w"
+    judgement, html, _ = judged(ridge, FIRST, line)
+    assert [result.verdict for result in judgement.results] == ["proved", "refuted"]
+    assert not judgement.finished
+    assert html.count("✓") == html.count("✗") == 1
+
+
+def test_a_wrong_line_gets_small_numbers_and_the_name_of_its_slip():
+    judgement, html, _ = judged(ridge, "collect", r"X^T X w - \lambda w = X^T y")
+    assert "a wrong sign" in html and "Counterexample" in html
+    values = judgement.results[0].counterexample.values
+    assert values[m] <= 2 and values[n] <= 2 and values[lam] > 0
+
+
+def test_a_true_line_is_told_what_is_left():
+    html = judged(mean, "recognise", r"= \frac{1}{m} \sum_i y_i - t")[1]
+    assert "not yet the goal" in html and "Write it using" in html
+
+
+def test_an_unread_line_is_shown_as_text_with_the_place():
+    html = judged(ridge, FIRST, r"= w + \nonsense <b>w</b>")[1]
+    assert "<b>" not in html and "&lt;b&gt;" in html and "<mark>\\nonsense</mark>" in html
