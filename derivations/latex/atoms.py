@@ -84,7 +84,7 @@ class AtomParser(Cursor, ABC):
         while self.next.kind == "digit" or (
             self.sees(".") and self.peek().kind == "digit" and "." not in digits
         ):
-            if self.next.kind == "digit" and self.next.font != first.font:
+            if self.next.kind == "digit" and self.next.style != first.style:
                 break
             if digits and self.next.start > self.tokens[self.at - 1].end + 2:
                 break
