@@ -100,12 +100,18 @@ def _unknown(node: lang.Unknown) -> Compiled:
     return unknown
 
 
+@lru_cache(maxsize=1 << 12)
+def _order(node: lang.Node) -> int:
+    return isinstance(node, lang.Derivative) + max(map(_order, node.children), default=0)
+
+
 @rule(lang.Derivative)
 def _derivative(node: lang.Derivative) -> Compiled:
     body, at, key = compiled(node.body), compiled(node.at), slot(node.variable)
     position = [whole(place) for place in node.position]
     single = bool(position) or node.variable.is_scalar
-    weight = sum(1 for _ in node.body.walk())
+    # Each further order triples the work of a product of nested dual numbers.
+    weight = sum(1 for _ in node.body.walk()) * 3 ** max(_order(node) - 2, 0)
 
     def derivative(scope: Scope) -> Value:
         point = at(scope)

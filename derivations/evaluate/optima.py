@@ -35,6 +35,7 @@ from derivations.evaluate.scope import (
 
 _DESCENT = (UNIT, *(Q(1, 2**k) for k in (1, 2, 4, 7, 10, 14, 20, 30, 45, 70)))
 _ESCAPE = (UNIT, -UNIT, Q(10), Q(-10), Q(1000), Q(-1000))
+_FAR = tuple(Q(sign * size) for size in (4, 1000, 10**20) for sign in (1, -1))
 
 
 class Landscape:
@@ -176,6 +177,9 @@ def _rivals(land: Landscape, point: Point, leads: list[Point]) -> Iterator[Point
     for k, x in enumerate(point):
         for length in (UNIT, -UNIT, Q(1, 64), Q(-1, 64), -x):
             yield [*point[:k], x + length, *point[k + 1 :]]
+    # A local optimum may be beaten only far away.
+    for direction in ([UNIT] * len(point), [UNIT] + [NIL] * (len(point) - 1))[: len(point)]:
+        yield from (_step(point, direction, length) for length in _FAR)
     rng, builder = Random(0), local_builder(land.scope, list(land.model))
     for style in ("whole", "fractions", "large", "slight", "tiny", "shaped"):
         draws = Draws(rng, land.scope.run.budget, style)

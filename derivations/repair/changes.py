@@ -155,6 +155,10 @@ def _factor(site: Site, stock: Stock) -> Iterator[Node]:
 
 def _transpose(site: Site, stock: Stock) -> Iterator[Node]:
     node = site.node
+    for k, factor in enumerate(node.args) if isinstance(node, Mul) else ():
+        if isinstance(factor, lang.Var) and factor.is_square and not factor.is_scalar:
+            # The symmetric part, whose half cancels against a 2 if there is one.
+            yield over(lang.Num(2), Mul(*node.args[:k], factor + factor.T, *node.args[k + 1 :]))
     if not isinstance(node, Expr) or not node.is_square or node.is_scalar:
         return
     if isinstance(node, Transpose):
@@ -163,8 +167,6 @@ def _transpose(site: Site, stock: Stock) -> Iterator[Node]:
         return
     elif isinstance(node, lang.Var | lang.Call | Pow) or isinstance(site.parent, lang.Rel):
         yield node.T
-    if isinstance(node, lang.Var) and isinstance(site.parent, Mul):
-        yield Mul(Div(ONE, 2), node + node.T)
 
 
 def _order(site: Site, stock: Stock) -> Iterator[Node]:
