@@ -11,7 +11,7 @@ from derivations import language as lang
 from derivations.evaluate import Effort, Finding, examine
 from derivations.kernel import Proof
 from derivations.language import Formula
-from derivations.language.conditions import presupposed
+from derivations.language.conditions import kinked_slopes, presupposed
 from derivations.language.latex import to_latex
 from derivations.tactics import STEPS, new_context, search
 from derivations.tactics.sizes import with_plain_sizes
@@ -66,6 +66,8 @@ def decide(claim: Formula, given: Sequence[Formula] = (), *, repair: bool = Fals
     result = judge(claim, given, proof, finding)
     if repair and result.counterexample:
         return replace(result, repairs=Deferred(partial(_repairs, claim, given, result)))
+    if result.proof and kinked_slopes(claim):
+        result = replace(result, notes=("nothing is claimed at a kink, where there is no slope",))
     if repair and result.proof and type(claim) in _UNIQUE:
         return replace(result, notes=(_uniqueness(claim, given),))
     return result

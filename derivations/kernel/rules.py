@@ -17,7 +17,7 @@ from derivations.kernel.axioms import AXIOMS
 from derivations.kernel.lowering import Setting, lower
 from derivations.kernel.places import is_inhabited, is_zero
 from derivations.language import Expr, Formula, Index, Node, Var, alike, substitute
-from derivations.language.conditions import evidently_at_most
+from derivations.language.conditions import evidently_at_most, kinked_slopes
 from derivations.language.expressions import as_integer
 
 F = TypeVar("F", bound=Formula)
@@ -112,20 +112,8 @@ def _put(formula: Formula, values: Mapping[Any, Any]) -> Formula:
 def _require_no_kinked_slope(node: Node, variables: Iterable[lang.Variable]) -> None:
     """At a kink a derivative has a value here, but a variable's range stops short of it."""
     real = {variable for variable in variables if isinstance(variable, Var)}
-    if any(isinstance(part, lang.Derivative) for part in node.walk()):
-        for part in lang.unfold(node).walk():
-            if isinstance(part, lang.Derivative) and not real.isdisjoint(part.free):
-                _require(not _has_kink(part.body, part.variable), "the slope may be at a kink")
-
-
-def _has_kink(body: Expr, variable: Var) -> bool:
-    return any(
-        isinstance(part, lang.Max | lang.Min)
-        or (isinstance(part, lang.Func) and part.name == "abs")
-        or (isinstance(part, lang.Norm) and part.kind in ("1", "inf"))
-        for part in body.walk()
-        if variable in part.free
-    )
+    fixed = all(real.isdisjoint(slope.free) for slope in kinked_slopes(node))
+    _require(fixed, "the slope may be at a kink")
 
 
 def _instance(formula: lang.ForAll | lang.Exists, value: Expr) -> tuple[Formula, list[Formula]]:

@@ -32,8 +32,8 @@ from derivations.language.formulas import (
     SameOptima,
     all_of,
 )
-from derivations.language.functions import Call, Cases, Derivative, Func
-from derivations.language.matrices import Column, Entry, Fold, Row, Table
+from derivations.language.functions import Call, Cases, Derivative, Func, Max, Min, unfold
+from derivations.language.matrices import Column, Entry, Fold, Norm, Row, Table
 from derivations.language.node import Node
 from derivations.language.substitution import axes, fresh, substitute
 
@@ -206,6 +206,24 @@ def _positions(node: Node) -> list[tuple[Expr, Expr]]:
     if isinstance(node, Derivative):
         return list(zip(node.position, node.variable.shape, strict=False))
     return []
+
+
+def kinked_slopes(node: Node) -> list[Derivative]:
+    """The derivatives that may not exist though `conditions` hold, such as that of |x| at 0."""
+    if not any(isinstance(part, Derivative) for part in node.walk()):
+        return []
+    slopes = (part for part in unfold(node).walk() if isinstance(part, Derivative))
+    return [
+        slope
+        for slope in slopes
+        if any(_is_kink(part) and slope.variable in part.free for part in slope.body.walk())
+    ]
+
+
+def _is_kink(node: Node) -> bool:
+    if isinstance(node, Norm):
+        return node.kind in ("1", "inf")
+    return isinstance(node, Max | Min) or (isinstance(node, Func) and node.name == "abs")
 
 
 def evidently_at_most(low: Expr, high: Expr) -> bool:

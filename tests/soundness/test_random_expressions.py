@@ -6,6 +6,7 @@
 import pytest
 from hypothesis import settings
 
+from benchmarks.mutants import proves
 from derivations import kernel
 from derivations import language as lang
 from derivations.evaluate import Effort, examine
@@ -147,3 +148,20 @@ def test_arithmetic_finds_no_contradiction_in_true_relations():
     families = list(FAMILIES.values())
     asked = (attempt(consistent, seed, families[seed % len(families)]) for seed in SEEDS)
     assert sum(map(bool, asked)) > len(SEEDS) / 3
+
+
+def upheld(seed):
+    """Whether a random statement, or its denial, is proved. It must then have no counterexample."""
+    kinds = {"add", "scale", "negate", "divide", "kink", "sum", "entry", "delta", "power", "cases"}
+    generator = AwkwardGenerator(seed, kinds | {"real_power", "fold_extreme", "derivative"})
+    claim = generator.formula(seed % 3)
+    for side in (claim, ~claim):
+        if proves(side, [], 40):
+            finding = examine(side, [], Effort.THOROUGH, sizes_up_to=3)
+            assert finding.counterexample is None, f"{side}: {finding.counterexample}"
+            return True
+    return False
+
+
+def test_no_random_statement_is_both_proved_and_refuted():
+    assert sum(bool(attempt(upheld, seed)) for seed in SEEDS) >= len(SEEDS) / 50

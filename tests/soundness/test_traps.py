@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import pytest
 
+from benchmarks.mutants import proves
 from derivations import kernel
 from derivations import language as lang
 from derivations.evaluate import evaluate
@@ -35,8 +36,7 @@ from derivations.language import (
     sign,
     sqrt,
 )
-from derivations.proving import decide, find_proof
-from derivations.tactics import Context
+from derivations.proving import decide
 
 m, n = Size("m"), Size("n")
 a, b, c, p = Var("a"), Var("b"), Var("c"), Var("p")
@@ -101,14 +101,9 @@ TRUE_CLAIMS = {
 }
 
 
-@pytest.fixture
-def prover_alone(monkeypatch):
-    monkeypatch.setattr(Context, "plausible", lambda *_: True)
-
-
 @pytest.mark.parametrize("name", FALSE_CLAIMS)
-def test_a_false_claim_has_no_proof(name, prover_alone):
-    assert find_proof(*FALSE_CLAIMS[name], steps=400) is None
+def test_a_false_claim_has_no_proof(name):
+    assert not proves(*FALSE_CLAIMS[name], budget=400)
 
 
 @pytest.mark.parametrize("name", TRUE_CLAIMS)
@@ -123,6 +118,11 @@ def test_a_claim_that_fails_where_its_guard_does_is_refuted(name):
 
 def test_a_side_condition_is_reported_without_its_guard():
     assert decide(*TRUE_CLAIMS["a chain that ends in a quotient"]).conditions == (Ne(b, 0),)
+
+
+def test_a_slope_is_not_vouched_for_at_a_kink():
+    [note] = decide(Derivative(lang.Max(0, a), a) > 0, [a >= 0]).notes
+    assert "kink" in note
 
 
 def test_a_bare_zero_is_compared_with_every_entry():
