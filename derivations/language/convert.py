@@ -18,7 +18,7 @@ from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 import derivations.language as dl
-from derivations.language.expressions import _tidy_integer
+from derivations.language.expressions import tidy_integer
 from derivations.language.functions import FUNCTIONS
 
 _FUNCTIONS = {name: sp.Abs if name == "abs" else getattr(sp, name) for name in FUNCTIONS}
@@ -104,7 +104,7 @@ def _latex_name(name: str) -> str:
 
 def _delta(first: dl.Expr, second: dl.Expr) -> dl.Expr:
     shift = (dl.integer_terms(first) or {}).get(dl.ONE, 0)
-    return dl.Delta(_tidy_integer(first - shift), _tidy_integer(second - shift))
+    return dl.Delta(tidy_integer(first - shift), tidy_integer(second - shift))
 
 
 class _Importer:
@@ -238,7 +238,7 @@ class _Importer:
         else:
             ours = self.convert(array)
         places = zip(use.args[1:], axes, strict=True)
-        positions = [_tidy_integer(self.convert(k) + (1 - first)) for k, (first, _) in places]
+        positions = [tidy_integer(self.convert(k) + (1 - first)) for k, (first, _) in places]
         return ours if ours.is_scalar else dl.Entry(ours, *positions)
 
     def _matrix(self, node: Any) -> dl.Expr:
@@ -250,7 +250,7 @@ class _Importer:
             for kind, axis in ((dl.Row, 0), (dl.Column, 1)):
                 whole_other = node.args[2 - axis] == (0, node.parent.shape[1 - axis], 1)
                 if node.shape[axis] == 1 and whole_other:
-                    return kind(parent, _tidy_integer(self.convert(node.args[1 + axis][0]) + 1))
+                    return kind(parent, tidy_integer(self.convert(node.args[1 + axis][0]) + 1))
         if isinstance(node, ElementwiseApplyFunction):
             name = getattr(node.function.expr.func, "__name__", "").lower()
             if name in FUNCTIONS and node.function.expr.args == node.function.variables:

@@ -182,7 +182,7 @@ class Index(Variable):
 
     def __new__(cls, name: str, first: Any, second: Any = None) -> Self:
         low, high = (1, first) if second is None else (first, second)
-        return cls._shaped(SCALAR, name, _tidy_integer(low), _tidy_integer(high))
+        return cls._shaped(SCALAR, name, tidy_integer(low), tidy_integer(high))
 
 
 class Var(Variable):
@@ -337,7 +337,7 @@ def as_integer(value: Any) -> Expr:
     return expr
 
 
-def _tidy_integer(value: Any) -> Expr:
+def tidy_integer(value: Any) -> Expr:
     """One spelling for each whole linear combination, so that 1 + d and d + 1 are one size."""
     expr = as_integer(value)
     if isinstance(expr, Num | Variable):
@@ -355,7 +355,7 @@ def _tidy_integer(value: Any) -> Expr:
 def as_size(value: Any) -> Expr:
     if value is ONE or isinstance(value, Size):
         return value
-    size = _tidy_integer(value)
+    size = tidy_integer(value)
     terms = integer_terms(size) or {}
     if any(count <= 0 or isinstance(symbol, Index) for symbol, count in terms.items()):
         raise ShapeError(f"{size} is not a size: use a positive number, a Size, or a sum of these")

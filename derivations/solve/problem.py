@@ -12,7 +12,7 @@ from sympy import Basic
 import derivations.language as dl
 from derivations.language import Expr, Formula, Var
 from derivations.language.convert import assumptions_of, from_sympy
-from derivations.tactics.sizes import _resized
+from derivations.tactics.sizes import resized
 
 
 class SolveError(ValueError):
@@ -92,7 +92,7 @@ def for_any_size(problem: Problem) -> Problem:
     if not sizes or any(isinstance(node, dl.Block | dl.Rank) for node in whole.walk()):
         return problem
     try:
-        general = _resized(whole, sizes)
+        general = resized(whole, sizes)
     except dl.ShapeError:
         return problem
     if len(dl.conditions(general)) > len(dl.conditions(whole)):

@@ -9,7 +9,7 @@ from derivations import kernel
 from derivations import language as lang
 from derivations.kernel import Proof
 from derivations.language import Formula
-from derivations.tactics.context import attempt
+from derivations.tactics.context import Context, attempt
 
 Search = Callable[[Formula, Sequence[Formula]], Proof | None]
 
@@ -21,12 +21,24 @@ def with_plain_sizes(goal: Formula, assumptions: Sequence[Formula], search: Sear
     plain = {size: lang.Size(f"#n{k}") for k, size in enumerate(special)}
     ordered = _in_block_order(whole)
     for general in (plain, ordered):
-        renamed = attempt(_resized, whole, general) if general else None
+        renamed = attempt(resized, whole, general) if general else None
         if renamed and (proof := search(renamed[0], renamed[1:])):
             back = {new: old for old, new in general.items()}
             if proof := attempt(kernel.specialise, proof, back):
                 return proof
     return None if ordered else search(goal, assumptions)
+
+
+def by_plain_sizes(context: Context, goal: Formula) -> Proof | None:
+    """Prove a goal from the facts in view, with its numeric sizes taken as any sizes."""
+
+    def search(general: Formula, facts: Sequence[Formula]) -> Proof | None:
+        if general is goal:
+            return None
+        return Context(context.effort).assuming(*facts).prove(general)
+
+    proof = with_plain_sizes(goal, list(context.facts), search)
+    return proof and context.close(proof)
 
 
 def _in_block_order(whole: lang.Node) -> dict[lang.Expr, lang.Size]:
@@ -39,9 +51,9 @@ def _in_block_order(whole: lang.Node) -> dict[lang.Expr, lang.Size]:
     return {size: lang.Size(f"#n{k}") for k, size in enumerate(order)}
 
 
-def _resized(node: Any, general: dict[lang.Expr, lang.Size]) -> Any:
+def resized(node: Any, general: dict[lang.Expr, lang.Size]) -> Any:
     if not isinstance(node, lang.Node) or not node.children:
         return general.get(node, node) if isinstance(node, lang.Size) else node
     if isinstance(node, lang.Var | lang.Index | lang.Zero | lang.Ones | lang.Identity):
-        return type(node)(*(general.get(arg) or _resized(arg, general) for arg in node.args))
-    return type(node)(*(_resized(arg, general) for arg in node.args))
+        return type(node)(*(general.get(arg) or resized(arg, general) for arg in node.args))
+    return type(node)(*(resized(arg, general) for arg in node.args))
