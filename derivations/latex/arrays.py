@@ -23,13 +23,14 @@ from derivations.language import (
     Sum,
     Table,
     Trace,
+    Var,
     Zero,
     all_of,
     axes,
     fresh,
     sqrt,
 )
-from derivations.language.expressions import _tidy_integer
+from derivations.language.expressions import tidy_integer
 from derivations.latex import calls, indexing, naming
 from derivations.latex.errors import Ambiguous, Misfit
 from derivations.latex.products import multiplied
@@ -107,7 +108,10 @@ def read_fold(reader: Reader, tree: Tree) -> Expr:
     from derivations.latex.formulas import formula
 
     letter, low, high, body, conditions = tree.parts
-    if any(is_relation(each, r"\in", r"\notin") for each in conditions.parts):
+    sets = [each for each in conditions.parts if is_relation(each, r"\in", r"\notin")]
+    if sets and not (
+        tree.text == r"\sum" and reader.lenient and all(each[2].kind == "symbol" for each in sets)
+    ):
         raise Ambiguous("sums over sets are not checked")
     if (
         high == NOTHING
@@ -129,15 +133,27 @@ def read_fold(reader: Reader, tree: Tree) -> Expr:
         if isinstance(place, Index):
             reader.sizes.agree(place.high, index.high)
     if value != index:
-        skipped = [_tidy_integer(place + int(not isinstance(place, Index))) for place in skipped]
+        skipped = [tidy_integer(place + int(not isinstance(place, Index))) for place in skipped]
     with reader.binding({letter.name: value}):
         term = reader.read(body) if tree.text == r"\sum" else reader.scalar(body, "each term")
-        guards = [formula(reader, each) for each in conditions.parts if each not in skips]
+        guards = [formula(reader, each) for each in conditions.parts if each not in (*skips, *sets)]
+        for each in sets:
+            term = _belongs(reader, each, index) * term
     if guards:
         if tree.text not in (r"\sum", r"\prod"):
             raise Ambiguous("a maximum under a condition on its index is not checked")
         term = Cases((term, all_of(guards)), (ZERO if tree.text == r"\sum" else ONE, TRUE))
     return _FOLDS[tree.text](term, index, skipped)
+
+
+def _belongs(reader: Reader, membership: Tree, index: Index) -> Expr:
+    """1 for an index in the set and 0 for one outside; any weights at all prove as much."""
+    members = membership[2]
+    if members.free & reader.locals.keys():
+        raise Ambiguous("sums over a family of sets are not checked")
+    weight = Var(rf"\mathbf{{1}}_{{{members.literal.latex}}}", index.high)[index]
+    reader.doubt("a sum over a set is taken as a weighted sum")
+    return weight if membership[1].text == r"\in" else 1 - weight
 
 
 @reads("group")

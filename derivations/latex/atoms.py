@@ -103,7 +103,11 @@ class AtomParser(Cursor, ABC):
 
     def brackets(self) -> Tree:
         first = self.next
-        if first.text == r"\{" and self.peek().kind == "begin" and self.peek().text[1:] != "matrix":
+        if (
+            first.text == r"\{"
+            and self.peek().kind == "begin"
+            and self.peek().text[1:] not in ("matrix", "ases")
+        ):
             self.take()
             tree = self.cases(self.enclosed(), first)
             self.accept(r"\}")
@@ -231,7 +235,7 @@ class AtomParser(Cursor, ABC):
         if lower and any(token.text == "=" for token in lower) and tree.kind == "group":
             ends = [Tree("list", self.within(end).items() if end else []) for end in (lower, upper)]
             return Tree("family", [tree, *ends], span=self.since(first))
-        if lower:
+        if lower and not (tree.kind == "inner" and _written(lower) == "F"):
             tree = _lowered(tree, self.subscripts(lower), self.since(first))
         return self.raised(tree, upper, first) if upper else tree
 

@@ -274,7 +274,9 @@ def called(reader: Reader, head: Tree, arguments: Sequence[Tree]) -> Expr:
         if head.name in _INDICATORS and len(arguments) == 1 and arguments[0].kind in STATEMENTS:
             return indicator(reader, arguments[0])
     rule = rule_for(reader, head, len(arguments))
-    if rule is not None:
+    if rule is not None and not any(
+        each.kind in (*STATEMENTS, "conditional") for each in arguments
+    ):
         kept = _kept(reader, rule, arguments)
         values = [reader.read(argument) for _, argument in kept]
         found = by_rule(reader, head, rule, [parameter for parameter, _ in kept], values)
@@ -331,6 +333,9 @@ def applied(reader: Reader, head: Tree, values: list[Expr]) -> Expr:
             values = [v if p.is_scalar else reader.alike([p, v], "swap")[1] for p, v in pairs]
         return known(*values)
     if isinstance(known, Unknown):
+        if len(values) == len(known.arguments):
+            pairs = zip(known.arguments, values, strict=True)
+            values = [zero(old.shape) if new == ZERO else new for old, new in pairs]
         return Unknown(known.name, *values)
     rule = rule_for(reader, head, len(values))
     if rule is not None and len(rule.parameters or ()) == len(values):

@@ -137,7 +137,10 @@ def rule_in(scope: Scope, left: Tree, right: Tree, origin: Any = None) -> Rule |
         symbols = [part for part in parameters if part.kind == "symbol"]
         plain = len(symbols) == len(parameters) or (
             scope.lenient
-            and all(p.kind in ("symbol", "family", "series") or p.text == r"\{" for p in parameters)
+            and all(
+                p.kind in ("symbol", "family", "series") or p.text == r"\{" or _is_variance(p)
+                for p in parameters
+            )
         )
         if not plain or len(set(parameters)) < len(parameters):
             return None
@@ -194,6 +197,10 @@ def rule_in(scope: Scope, left: Tree, right: Tree, origin: Any = None) -> Rule |
         )
         return None if circular else rule
     return None if scope.depends(right, rule.name) else rule
+
+
+def _is_variance(tree: Tree) -> bool:
+    return tree.kind == "power" and tree[0].name.letter == r"\sigma" and tree[1].text == "2"
 
 
 def _is_entry(scope: Scope, left: Tree) -> bool:
@@ -279,6 +286,21 @@ def _is_particular(scope: Scope, rule: Rule) -> bool:
     return mean and not rule.body.free and len(_shape_parts(scope, data)) == 1
 
 
+def _over_ranges(tree: Tree) -> list[Tree]:
+    """The statements in one given. In "x_i > 0, i = 1, …, n" the range says "for all"."""
+    parts = list(conjuncts(tree))
+    ranges = [
+        each
+        for each in parts
+        if is_relation(each, r"\in") and each[2].kind == "list" and ends_of(each[2])
+    ]
+    found = []
+    for part in parts:
+        over = [each for each in ranges if each[0].name in subscripts_in(part)]
+        found.append(Tree("forall", [Tree("list", over), part]) if over else part)
+    return found
+
+
 def scope_from(given: Sequence[str], define_squares: bool = True) -> Scope:
     if isinstance(given, str):
         given = [given]
@@ -286,7 +308,7 @@ def scope_from(given: Sequence[str], define_squares: bool = True) -> Scope:
         raise Unread(f"there are {len(given):,} givens, and the limit is {MOST_GIVENS}")
     scope = Scope()
     scope.sources = [(parse(text), text) for text in given]
-    statements = [part for tree, _ in scope.sources for part in conjuncts(tree)]
+    statements = [part for tree, _ in scope.sources for part in _over_ranges(tree)]
     statements.sort(key=lambda tree: tree.kind == "property")
     others = [tree for tree in statements if not declare(scope, tree)]
     for tree in others:

@@ -23,12 +23,12 @@ from derivations.language import (
     integer_terms,
     named,
 )
-from derivations.language.expressions import _tidy_integer
+from derivations.language.expressions import tidy_integer
 from derivations.latex import guessing, naming
 from derivations.latex.errors import Ambiguous, Misfit
 from derivations.latex.reader import Reader, reads
 from derivations.latex.scope import Rule
-from derivations.latex.syntax import Name, Tree, number, symbol
+from derivations.latex.syntax import Name, Tree, number, symbol, unbracketed
 from derivations.latex.unparse import shown
 
 _LINES = {"member": "row {} of {}, as a column", "column": "column {} of {}", "row": "row {} of {}"}
@@ -67,7 +67,7 @@ def position(reader: Reader, tree: Tree, size: Expr) -> Expr:
         index, shift = indices[0], terms.get(ONE, 0)
         from_zero = index.low == ONE and shift == -1 and tree.is_letter
         if from_zero or (index.low == Num(0) and not shift):
-            top = _tidy_integer(index.high + int(not from_zero))
+            top = tidy_integer(index.high + int(not from_zero))
             if sizes.agree(top, size):
                 sizes.count_from_zero(top)
                 reader.note(f"entries that are counted from 0 are numbered from 1 to {top}")
@@ -76,7 +76,7 @@ def position(reader: Reader, tree: Tree, size: Expr) -> Expr:
     elif isinstance(place, Size) and sizes.is_open(size):
         sizes.agree(place, size)
     if sizes.now(size) in sizes.from_zero and (not indices or _is_ranged(reader, tree, indices[0])):
-        return _tidy_integer(place + 1)
+        return tidy_integer(place + 1)
     return place
 
 
@@ -99,7 +99,7 @@ def _top(index: Index) -> Expr:
     if outer:
         return _top(outer[0])
     rising = [n * atom for atom, n in terms.items() if n > 0]
-    return _tidy_integer(sum(rising[1:], rising[0])) if rising else ONE
+    return tidy_integer(sum(rising[1:], rising[0])) if rising else ONE
 
 
 def _cover(reader: Reader, top: Expr, size: Expr) -> None:
@@ -113,6 +113,8 @@ def _cover(reader: Reader, top: Expr, size: Expr) -> None:
 def holder(reader: Reader, name: Name, rank: int) -> Expr:
     """The vector or matrix whose entries are written with `name`: x_ij is an entry of X."""
     twins = name.twins(capitals=rank == 2)
+    if reader.lenient and rank == 1 and name.letter == "Y":
+        twins.append(name._replace(letter="y").bold)
     seen = [twin for twin in twins if twin in reader.evidence.bare and twin.letter != "I"]
     for twin in [twin for twin in twins if naming.is_known(reader, twin)] + seen:
         rule = reader.scope.rules.get(twin)
@@ -183,10 +185,8 @@ def _is_index(reader: Reader, tree: Tree, part: Tree) -> bool:
     )
     letters = all(len(name.letter) == 1 and not name.font for name in part.free)
     lower = part not in tree.parts[: len(tree.text)]
-    unused = not part.free & (
-        reader.evidence.uncalled - reader.evidence.sizes
-        | reader.evidence.counters - reader.evidence.sizes
-    )
+    valued = reader.evidence.uncalled | reader.evidence.counters
+    unused = all(naming.is_size(reader, name) for name in part.free & valued)
     return free and letters and lower and unused and _holds(reader, tree.name, len(tree.parts))
 
 
@@ -268,6 +268,11 @@ def _is_power(reader: Reader, tree: Tree) -> bool:
 def _special(reader: Reader, tree: Tree) -> Expr | None:
     """I_n, 1_n, Kronecker's delta and the unit vectors, unless the letter is in other use."""
     name, parts = tree.name, tree.parts
+    condition = unbracketed(parts[0])
+    if name.letter in ("1", "I") and len(parts) == 1 and condition.kind == "chain":
+        from derivations.latex.calls import indicator
+
+        return indicator(reader, condition)
     if (
         name.accents
         or name.upper

@@ -151,7 +151,7 @@ def defined(reader: Reader, rule: Rule) -> Expr | None:
 
 
 def held_variable(reader: Reader, name: Name, make: Callable[[], Expr | None]) -> Expr | None:
-    """What `make` gives; or, if the symbol is being varied, a variable that stands at that value."""
+    """What `make` gives or, if the symbol is being varied, a variable that stands there."""
     if name.plain not in reader.held:
         return make()
     outer, reader.held = reader.held, reader.held - {name.plain}
@@ -194,6 +194,9 @@ def value(reader: Reader, name: Name, place: Tree | None = None) -> Expr:
     for special in (_function_value, _constant, statistic):
         if (found := special(reader, name, place)) is not None:
             return found
+    if name.upper in ("+", r"\dagger") and not reader.lenient:
+        message = f"{shown(name)} may be a pseudo-inverse or a positive part: define it"
+        raise Ambiguous(message, rf"{name.latex} = \dots")
     twins = [other for other in name.twins()[1:] if _stands_in(reader, name, other)]
     guessed = guessing.guess(reader, name, twins[0] if twins else None)
     return value(reader, guessed) if isinstance(guessed, Name) else guessed
@@ -252,7 +255,12 @@ def _constant(reader: Reader, name: Name, place: Tree | None) -> Expr | None:
         if reader.choose("e", ("Euler's number", "variable"), 2) != "variable":
             return exp(1)
     if name in (Name("I"), Name("I", "bold"), Name("I", "bb")):
-        plain = name.font or reader.evidence.has_arrays or Name(r"\lambda") in reader.evidence.bare
+        plain = (
+            name.font
+            or reader.scope.objects
+            or reader.evidence.has_arrays
+            or Name(r"\lambda") in reader.evidence.bare
+        )
         if plain and not any(len(use) == 2 for use in reader.evidence.scripts.get(name.plain, ())):
             return Identity(open_size(0))
     if name.letter == "1":

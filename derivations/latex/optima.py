@@ -13,6 +13,7 @@ from derivations.language import (
     Expr,
     Formula,
     Iff,
+    Implies,
     Maximiser,
     Minimiser,
     Optimum,
@@ -161,7 +162,7 @@ def related(reader: Reader, left: Tree, sign: str, right: Tree) -> Formula:
 
 def _of_values(reader: Reader, sides: list[Tree], sign: str) -> Formula:
     """min f = c says that the minimum is attained, and that its value is c."""
-    from derivations.latex.formulas import compared
+    from derivations.latex.formulas import EQUALS, compared
 
     if any(side.kind == "optimum" and side.text in ("sup", "inf") for side in sides):
         raise Ambiguous(
@@ -180,9 +181,14 @@ def _of_values(reader: Reader, sides: list[Tree], sign: str) -> Formula:
         best.append(
             fresh(variable.renamed(f"{{{variable.name}}}^*"), *values, found.constraint, *best)
         )
+    # No point does better: this adds nothing, but it is what a counterexample can break.
+    bound = compared(reader, found.objective, r"\le" if found.maximises else r"\ge", values[1 - k])
+    bound = bound if found.constraint == TRUE else Implies(found.constraint, bound)
+    stated = sign in (*EQUALS, r"\le" if found.maximises != bool(k) else r"\ge")
+    stated = stated and values[1 - k].free.isdisjoint(found.variables)
     values[k] = substitute(found.objective, dict(zip(found.variables, best, strict=True)))
     claim: Formula = And(found.solved_by(best), compared(reader, values[0], sign, values[1]))
     for variable in reversed(best):
         claim = Exists(variable, claim)
     reader.note("the optimum is claimed to be attained")
-    return claim
+    return And(for_all(found.variables, bound), claim) if stated else claim

@@ -19,6 +19,7 @@ from __future__ import annotations
 from derivations.latex import vocabulary as known
 from derivations.latex.atoms import AtomParser
 from derivations.latex.ellipsis import folded
+from derivations.latex.errors import DEEPEST
 from derivations.latex.layout import split
 from derivations.latex.ranges import ranges_under
 from derivations.latex.syntax import NOTHING, Tree, number, product, total
@@ -103,10 +104,13 @@ class ExpressionParser(AtomParser):
         return Tree(kind, [term], span=self.since(sign)) if kind else term
 
     def factors(self) -> list[Tree]:
-        found = self.factor()
+        found, nested = self.factor(), 0
         while True:
             if self.sees(*_OPERATORS):
                 sign = self.take()
+                nested += sign.text in ("/", r"\odot", r"\oslash")
+                if nested > DEEPEST:
+                    raise self.error(f"the formula is nested more than {DEEPEST} deep", sign)
                 found.append(Tree("operator", text=_OPERATORS[sign.text], span=self.since(sign)))
                 found += [self.signed()] if self.sees("-") else self.factor()
             elif self.starts_factor():
@@ -312,6 +316,8 @@ class ExpressionParser(AtomParser):
 
 def _picks_with(objective: Tree, under: Tree) -> bool:
     """Whether the variable under max is an index, as in max_i x_i."""
+    if under.kind == "chain" and len(under.parts) == 5 and under[2].name.letter in tuple("ijkl"):
+        return under[0].text == "1"
     names = {node.name for node in under.walk() if node.is_letter}
     if under.kind == "chain" and len(under.parts) == 3:
         names = {under[0].name}

@@ -36,6 +36,7 @@ from derivations.latex.evidence import core
 from derivations.latex.parser import covered
 from derivations.latex.ranges import subscripts_in
 from derivations.latex.reader import Reader, reads
+from derivations.latex.statements import STATEMENTS
 from derivations.latex.syntax import NOTHING, Name, Tree, product, symbol, total, unbracketed
 from derivations.latex.unparse import shown
 
@@ -82,6 +83,12 @@ def separated(reader: Reader, parts: Sequence[Tree]) -> list[Tree]:
         part = rest.pop()
         inner = core(part)
         following = core(rest[-1]) if rest else NOTHING
+        if (
+            part.name == Name("1", "bold")
+            and not part.parts
+            and unbracketed(following).kind in STATEMENTS
+        ):
+            continue
         if inner.kind == "apply" and not calls.is_call(reader, inner):
             group = Tree("group", inner.parts[1:], inner.text)
             rest += [with_core(part, group), inner[0]]

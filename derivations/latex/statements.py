@@ -168,7 +168,9 @@ class Parser(ExpressionParser):
     def described(self, subject: Tree) -> Tree:
         words = []
         first = self.next
-        while connective(self.next) in ("is", "remark") or (words and self.next.kind == "word"):
+        while connective(self.next) in ("is", "remark") or (
+            words and self.next.kind == "word" and self.next.text not in known.FUNCTIONS
+        ):
             words.append(self.take().text.lower())
         phrase = " ".join(words)
         phrase = phrase[_FILLER.match(phrase).end() :].rstrip(" .,")  # type: ignore[union-attr]

@@ -10,7 +10,7 @@ from derivations.latex.errors import Unread
 from derivations.latex.statements import STATEMENTS, parse
 from derivations.latex.syntax import Tree, is_relation, unbracketed
 from derivations.latex.unparse import shown
-from derivations.notes import cues, steps
+from derivations.notes import cues, definitions, steps
 from derivations.notes.context import Context, Known, use_of
 from derivations.notes.documents import Document
 from derivations.notes.judging import Outcome, unchecked
@@ -26,7 +26,7 @@ def check_document(document: Document, given: Sequence[str] = ()) -> list[Link]:
         _assume(checker.context, parse(text), Use("", 0, None, text))
     found: list[Link] = []
     for passage in passages(document):
-        found += _check(checker, passage)
+        found += check_passage(checker, passage)
     return found
 
 
@@ -44,7 +44,7 @@ def _assume(context: Context, statement: Tree, use: Use) -> None:
             context.given.append(Known(tree, use))
 
 
-def _check(checker: steps.Checker, passage: Passage) -> Iterable[Link]:
+def check_passage(checker: steps.Checker, passage: Passage) -> Iterable[Link]:
     context = checker.context
     if passage.directive:
         return _directive(context, passage)
@@ -69,7 +69,9 @@ def _objectives(context: Context, passage: Passage) -> Iterator[tuple[Step, Outc
                 continue
             sense = "argmax" if cues.MAXIMISES.search(passage.sentence) else "argmin"
             problem = Tree("optimum", [Tree("list"), tree], sense)
-        steps.pose(context, problem, use_of(passage, tree.start, "the objective"), passage.section)
+        definitions.pose(
+            context, problem, use_of(passage, tree.start, "the objective"), passage.section
+        )
         if not passage.steps:
             sign = Tree("sign", span=(tree.start, tree.start))
             step = Step(Chain([tree, tree]), 1, sign, passage, (tree.start, tree.end))
@@ -108,7 +110,7 @@ def _look_ahead(checker: steps.Checker, passage: Passage, other: Passage) -> Non
             continue
         if step.sign.text not in DEFINES:
             checker.anticipate(step, left, right)
-        elif step.number == 1 and right.free and not steps.lists_entries(left, right):
+        elif step.number == 1 and right.free and not definitions.lists_entries(left, right):
             rule = rule_in(context.scope, left, right)
             if rule and rule.name.plain in used and rule.name not in own:
                 use = use_of(other, step.sign.start, f"the definition of {shown(rule.name)}")
@@ -120,10 +122,8 @@ def _is_reported(step: Step, outcome: Outcome) -> bool:
     if step.passage.maths.display or step.passage.deliberate:
         return True
     if outcome.verdict in (Verdict.UNDECIDED, Verdict.UNREAD):
-        return (
-            step.sign.text == "="
-            and step.span[1] - step.span[0] > 24
-            or bool(step.passage.maths.problem)
+        return (step.sign.text == "=" and step.span[1] - step.span[0] > 24) or bool(
+            step.passage.maths.problem
         )
     return outcome.verdict != Verdict.ASSUMED or outcome.result.reason.startswith("defines")
 

@@ -11,8 +11,8 @@ def _cue(english: str, chinese: str) -> re.Pattern[str]:
 
 #: It is laid down, not derived.
 STATED = _cue(
-    r"let\b(?!['’]s| us)|suppos|assum|subject to|constrain|requir|defin|denot|model|satisf|condition|consider"
-    r"|such that|set(ting)?\b|if\b|where\b",
+    r"let\b(?!['’]s| us)|suppos|assum|subject to|constrain|requir|defin|denot|model"
+    r"|satisf|condition|consider|such that|set(ting)?\b|if\b|where\b",
     "令|设|假定|定义|记|满足|约束|模型|条件|其中|若|如果",
 )
 DEFINES = _cue(r"let\b(?!['’]s| us)|defin|denot|initiali[sz]|start", "令|设|定义|记|初始")
@@ -20,7 +20,8 @@ ASSUMES = _cue(
     r"let\b(?!['’]s| us)|suppos|assum|subject to|constrain|requir|such that", "设|假定|约束|要求"
 )
 FOLLOWS = _cue(
-    r"therefore|thus|hence|so\b|then\b|get\b|obtain|yield|giv(es|ing)|solv|solution|rearrang|impl[yi]"
+    r"therefore|thus|hence|so\b|then\b|get\b|obtain|yield|giv(es|ing)|solv|solution"
+    r"|rearrang|impl[yi]"
     r"|follows? (from|that)|simplif|substitut|lead(s|ing)|deriv(e|ing)\b|becomes?|we (have|find|see)"
     r"|arrive|result|multiply|divid|expand|rewrit|equivalent|minimi[sz]|maximi[sz]|updat",
     "得|所以|因此|于是|从而|则|解|即|故|整理|化简|代入|更新|可知|推出",

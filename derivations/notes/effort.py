@@ -54,7 +54,7 @@ def glance(claim: Formula, given: Sequence[Formula]) -> Finding:
 
 
 def settle(claim: Formula, given: Sequence[Formula]) -> Result:
-    """The verdict of `decide`, if a short search or a counterexample shows that it will be quick."""
+    """The verdict of `decide`, once a short search or a counterexample shows it to be quick."""
     if find_proof(claim, given, LINK) is None:
         finding = examine(claim, given, Effort.THOROUGH, shrink=False, steps=GLANCE)
         if finding.counterexample is None:

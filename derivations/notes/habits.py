@@ -24,7 +24,7 @@ _SPELLINGS = [
     )
 ]
 _BOLDFACE = frozenset(
-    "\\" + name for name in "bb mb bs mbf bfm vect mat bvec bmat vb matr vv".split()
+    re.findall(r"\S+", r"\bb \mb \bs \mbf \bfm \vect \mat \bvec \bmat \vb \matr \vv")
 )
 
 

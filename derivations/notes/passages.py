@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from derivations.latex import layout
 from derivations.latex import vocabulary as known
 from derivations.latex.declaring import conjuncts
 from derivations.latex.errors import Unread
+from derivations.latex.evidence import core
 from derivations.latex.statements import parse_tokens
-from derivations.latex.syntax import Tree
+from derivations.latex.syntax import Tree, replaced
 from derivations.latex.tokens import Token, connective
 from derivations.notes import cues
 from derivations.notes.documents import Directive, DirectiveKind, Document, Heading, Maths, Prose
@@ -189,9 +191,27 @@ class _Splitter:
 
 def _parsed(run: list[Token], passage: Passage) -> Tree | None:
     try:
-        return parse_tokens(run, passage.maths.text) if run else None
+        return _densities_named(parse_tokens(run, passage.maths.text)) if run else None
     except Unread:
         return None
+
+
+def _densities_named(tree: Tree) -> Tree:
+    """p(y | β) as p_y(y, β): a function like any other, and not the same one as p(β | y)."""
+    changes = {}
+    for node in tree.walk():
+        if (
+            node.kind == "apply"
+            and node[0].is_letter
+            and [p.kind for p in node.parts[1:]] == ["conditional"]
+        ):
+            arguments = [*node[1][0].parts, *node[1][1].parts]
+            if all(core(each).kind == "symbol" for each in arguments):
+                subject = "".join(core(each).name.letter for each in node[1][0].parts)
+                changes[node] = node.having(
+                    [node[0].named(node[0].name._replace(lower=subject)), *arguments]
+                )
+    return replaced(tree, changes) if changes else tree
 
 
 def _clauses(run: list[Token]) -> list[list[Token]]:
@@ -206,7 +226,7 @@ def _by_sides(run: list[Token], passage: Passage) -> list[Tree | Unread]:
     signs = layout.signs_in(run) or [token for token in run if token.text == "="][:1]
     parts: list[Tree | Unread] = []
     cuts = [-1, *(run.index(sign) for sign in signs), len(run)]
-    for first, last in zip(cuts, cuts[1:], strict=False):
+    for first, last in pairwise(cuts):
         if first >= 0:
             parts.append(
                 Tree("sign", text=run[first].text, span=(run[first].start, run[first].end))

@@ -47,17 +47,35 @@ def near_miss(sense: Sense, loose: bool, inner_signs: bool) -> Slip:
     return Slip()
 
 
+def _written(node: lang.Node) -> set[lang.Node]:
+    """The real variables and the names that show, with no definition unfolded."""
+    if isinstance(node, lang.Var) or (isinstance(node, lang.Call) and not node.arguments):
+        return {node}
+    shown = node.arguments if isinstance(node, lang.Call) else node.children
+    return set().union(*map(_written, shown))
+
+
 def is_closed(sense: Sense) -> bool:
-    """Whether an equation is plain algebra: the same symbols on both sides, none of a kind that
-    tends to have unspoken properties, such as an estimate, a square matrix or a second random one."""
+    """Whether an equation is plain algebra, with the same symbols on both sides.
+
+    None may be of a kind that tends to have unspoken properties: an estimate, a square matrix, or
+    a second random variable.
+    """
     claim = sense.claim
-    if sense.reader.doubts.keys() - sense.reader.harmless or _is_rounded(claim):
+    if (
+        sense.reader.chosen
+        or sense.reader.doubts.keys() - sense.reader.harmless
+        or _is_rounded(claim)
+    ):
         return False
     if not isinstance(claim, lang.Rel) or claim.op != "=":
         return False
     left, right = (
         {v for v in side.free if not isinstance(v, lang.Size)} for side in claim.args[1:]
     )
+    if not any(isinstance(node, lang.Derivative) for node in claim.walk()):
+        if _written(claim.lhs) != _written(claim.rhs):
+            return False
     if left != right or sum(variable.random for variable in left) > 1:
         return False
     if any(isinstance(node, lang.Unknown) for node in claim.walk()):
