@@ -10,7 +10,7 @@ from typing import Any
 from derivations import language as lang
 from derivations.authoring.record import Rule
 from derivations.language import Eq, Expr, Formula, Node, Rel
-from derivations.teach.forms import flipped, form, is_constant
+from derivations.teach.forms import flipped, form, is_constant, likeness
 from derivations.teach.jobs import does_job, undifferentiated, vocabulary
 from derivations.teach.tasks import Claim, Start, Task, claims_in, joined
 from derivations.teach.truth import follows
@@ -106,11 +106,13 @@ class Progress:
         if extra and self.ahead and not self.task.settles:
             return False
         facts = (*self.task.assumed, *premises)
-        return all(follows(each, facts, thorough=True) for each in extra)
+        thorough = not self.ahead or self.task.rule in (Rule.COLLECT, Rule.SOLVE)
+        return all(follows(each, facts, thorough) for each in extra)
 
     def _does(self, line: Formula, goal: Formula, premises: tuple[Formula, ...]) -> bool:
-        if form(line) in self._said:
-            return False
+        return self._matches(line, goal, premises) and form(line) not in self._said
+
+    def _matches(self, line: Formula, goal: Formula, premises: tuple[Formula, ...]) -> bool:
         if isinstance(line, Rel) and isinstance(goal, Rel):
             if form(line.lhs) == form(line.rhs):
                 return False
@@ -146,6 +148,9 @@ class Progress:
             # The left side in another spelling. Of 0, there are too many spellings.
             start = starts[-1]
             if task.rule == Rule.SOLVE or type(start.value) is lang.Var or is_constant(goal.rhs):
+                return False
+            nearer = likeness(line.lhs, start.value) > likeness(line.lhs, goal.rhs)
+            if not (nearer or any(undifferentiated(line.lhs))):
                 return False
             if not self._equal(line.lhs, start.value, premises):
                 return False

@@ -123,7 +123,7 @@ def does_job(line: Expr, sources: Sequence[Expr], target: Expr, strict: bool = F
         return False
     if any(left_to_do(job_of(sources, target), line)):
         return False
-    if any(job_of(sources[-1:], target)) and not strict:
+    if job_of(sources[-1:], target).removes and not strict:
         return True
     return likeness(line, target) > max(likeness(line, source) for source in before)
 

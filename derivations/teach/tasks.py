@@ -137,7 +137,7 @@ def _starts(step: Step, chain: Sequence[Rel]) -> tuple[Start, ...]:
     return tuple(Start(value, goal.op) for value in [goal.lhs, *([] if fresh_start else same)])
 
 
-def _is_news(task: Task) -> bool:
+def is_news(task: Task) -> bool:
     """Whether the step says something that is not already on the page, in any spelling."""
     goal = task.goal
     if goal == lang.FALSE or (isinstance(goal, Rel) and form(goal.lhs) == form(goal.rhs)):
@@ -204,6 +204,6 @@ def derived_steps(checked: Checked) -> list[Task]:
 
 def tasks_of(checked: Checked) -> tuple[Task, ...]:
     every = derived_steps(checked)
-    asked = [task for task in every if _is_news(task)] or every[-1:]
+    asked = [task for task in every if is_news(task)] or every[-1:]
     # Without the scopes that were built on the way, which are not worth sending.
     return tuple(replace(task) for task in asked if _can_be_typed(task))

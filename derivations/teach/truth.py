@@ -85,7 +85,7 @@ class Referee:
         spellings = (link, flipped(link)) if isinstance(link, Rel) else (link,)
         for fact in (*premises, *self.shown):
             for claim in claims_in(fact):
-                stands = set(claim.premises) <= set(premises)
+                stands = claim.formula.free == link.free and set(claim.premises) <= set(premises)
                 if stands and any(lang.alike(claim.formula, each) for each in spellings):
                     verdict = Verdict.TESTED if fact in task.tested else Verdict.PROVED
                     return Result(verdict, link, given)
@@ -94,7 +94,7 @@ class Referee:
         finding = examine(link, given, Effort.QUICK)
         if finding.counterexample:
             return judge(link, given, None, finding)
-        if finding.agreeing:
+        if not finding.doubtful:
             lemmas = (*dict.fromkeys([*given, *(f for f in self.shown if f not in task.tested)]),)
             if follows(link, given) or follows(link, lemmas):
                 return Result(Verdict.PROVED, link, given)
@@ -114,6 +114,8 @@ class Referee:
     def unmet(self, result: Result) -> tuple[Formula, ...]:
         """What a line needs in order to be defined, and that can fail here."""
         assert result.claim is not None
+        if not lang.conditions(result.claim):
+            return ()
         outright = (fact for fact in self.shown if not isinstance(fact, lang.Implies | lang.And))
         granted = {form(each) for fact in outright for each in (fact, *lang.conditions(fact))}
         granted |= set(map(form, lang.conditions(self.task.statement)))

@@ -12,6 +12,7 @@ from derivations.teach import pages, rules
 from derivations.teach.frames import question
 from derivations.teach.hints import STAGES
 from derivations.teach.judge import Mark, judge_line
+from derivations.teach.tasks import derived_steps, is_news
 
 TRUE = [id for id, theorem in RESULTS.items() if theorem.expected != "refuted"]
 MISTAKES = [id for id in RESULTS if id not in TRUE]
@@ -31,6 +32,13 @@ def test_a_lesson_is_finished_by_its_own_relations(course, id):
             assert judgement.mark == Mark.GOAL, task.statement
             done |= judgement.finished
     assert done >= {task.number for task in tasks}
+
+
+@pytest.mark.parametrize("id", TRUE)
+def test_no_step_is_left_out_because_it_cannot_be_typed(course, id):
+    lesson = course.lesson(id)
+    new = [task.statement for task in derived_steps(lesson.checked) if is_news(task)]
+    assert new == [task.statement for task in lesson.tasks]
 
 
 @pytest.mark.parametrize("id", TRUE)

@@ -44,6 +44,7 @@ def mean(d):
     system = d.collect(Eq(Sum(b + t - y[i], i), 0), b, "collect")
     d.chain(d.solve(system, b, "solve"), equals(y_bar - t, "recognise", ()))
     d.chain(t * b + t * mu, equals(t * (b + mu), "factor", ()))
+    d.chain(w.T @ X.T @ X @ w, equals(norm2(X @ w), "length", ()))
     d.conclude(lang.Implies(t > 0, Eq(abs(t) + b, t + b)), "case")
 
 
@@ -176,6 +177,11 @@ MARKS = {
         ("goal", r"= (\mu + b) t"),
         ("idle", r"= \mu t + b t"),
         ("true", r"= t (b + 1) + \mu t - t"),
+        ("true", r"(t + 1)(b + \mu) - b - \mu = t (b + \mu)"),
+    ],
+    (mean, "length"): [
+        ("goal", r"= \|-Xw\|^2"),
+        ("true", r"= (\|w\|^2 + 1) w^T X^T X w - \|w\|^2 w^T X^T X w"),
     ],
     (mean, "case"): [
         ("goal", r"= b + t"),
