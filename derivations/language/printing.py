@@ -332,15 +332,15 @@ class ExpressionPrinter(ABC):
         ]
         return Piece(self.cases(branches), Level.SUM)
 
-    def _called(self, name: str, arguments: Sequence[Node]) -> Piece:
+    def _called(self, name: str, arguments: Sequence[Node], sized: bool = True) -> Piece:
         head = self.named(name)
-        return self.applied(head.text, arguments, sized=True) if arguments else head
+        return self.applied(head.text, arguments, sized) if arguments else head
 
     def _print_Unknown(self, node: fn.Unknown) -> Piece:
         return self._called(node.name, node.arguments)
 
     def _print_Call(self, node: fn.Call) -> Piece:
-        return self._called(node.definition.name, node.arguments)
+        return self._called(node.definition.name, node.arguments, sized=not node.entrywise)
 
     def _print_Definition(self, node: fn.Definition) -> Piece:
         head = self._called(node.name, node.parameters.args)

@@ -153,7 +153,7 @@ def _belongs(reader: Reader, membership: Tree, index: Index) -> Expr:
         raise Ambiguous("sums over a family of sets are not checked")
     weight = Var(rf"\mathbf{{1}}_{{{members.literal.latex}}}", index.high)[index]
     reader.doubt("a sum over a set is taken as a weighted sum")
-    return weight if membership[1].text == r"\in" else 1 - weight
+    return weight if membership[1].text == r"\in" else ONE - weight
 
 
 @reads("group")
@@ -249,7 +249,7 @@ def _joined(reader: Reader, grid: list[list[Expr]], key: object = None) -> Expr:
     if any(len(row) != len(grid[0]) for row in grid):
         raise Misfit("the rows of this matrix have different numbers of blocks")
     sizes = []
-    for axis, lines in enumerate((grid, list(zip(*grid, strict=True)))):
+    for axis, lines in enumerate([grid, [list(column) for column in zip(*grid, strict=True)]]):
         found = []
         for k, line in enumerate(lines):
             stated = [block.shape[axis] for block in line if block not in (ZERO, ONE)] or [ONE]
@@ -367,4 +367,4 @@ def read_accented(reader: Reader, tree: Tree) -> Expr:
     if index not in term.free:
         raise Ambiguous("write out what this bar averages over")
     reader.note("a bar over an expression is its mean")
-    return 1 / size * Sum(term, index)
+    return ONE / size * Sum(term, index)

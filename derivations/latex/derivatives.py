@@ -130,7 +130,9 @@ def derivative(reader: Reader, tree: Tree) -> Expr:
         (operand[0], operand.parts[1:]) if operand.kind == "apply" else (operand, None)
     )
     parameters = (
-        _parameters(reader, head, arguments and len(arguments)) if head.kind == "symbol" else None
+        _parameters(reader, head, len(arguments) if arguments else None)
+        if head.kind == "symbol"
+        else None
     )
     if targets[0] == NOTHING:
         return _laid_out(reader, _gradient(reader, tree, head, arguments or parameters), tree)

@@ -48,7 +48,11 @@ def gathered(items: Sequence[Tree]) -> list[Tree]:
             continue
         taken = out[-1].free | rest[-1].free | {part[0].name for part in _binders(out[-1])}
         index = symbol(next(Name(c) for c in "ijklrstuvabcgh" if Name(c) not in taken))
-        last = rest[-2] if len(rest) > 1 and _precedes(out[-1], *rest[:-3:-1], index) else rest[-1]
+        last = (
+            rest[-2]
+            if len(rest) > 1 and _precedes(out[-1], rest[-1], rest[-2], index)
+            else rest[-1]
+        )
         found = _series(out[-1], last, index)
         if found is None or _skips(out, last, index, found):
             out.append(item)
@@ -69,11 +73,7 @@ def _binders(tree: Tree) -> list[Tree]:
 def _precedes(first: Tree, near: Tree, far: Tree, index: Tree) -> bool:
     """Whether the dots are followed by the last two terms, as in …, xₙ₋₁, xₙ."""
     one, two = _series(first, near, index), _series(first, far, index)
-    return bool(one and two) and one == (
-        two[0],
-        two[1],
-        total([two[2], Tree("minus", [number(1)])]),
-    )  # type: ignore[index]
+    return two is not None and one == (*two[:2], total([two[2], Tree("minus", [number(1)])]))
 
 
 def _skips(before: list[Tree], last: Tree, index: Tree, found: tuple[Tree, Tree, Tree]) -> bool:

@@ -105,21 +105,23 @@ def unfolded(reader: Reader, rule: Rule, make: Callable[[], T]) -> T | None:
     if reader.lenient and (
         rule in reader.unfolding or reader.choose(rule, ("unfold", "leave"), cost=6) == "leave"
     ):
-        return _left(reader, rule)
+        _leave(reader, rule)
+        return None
     reader.unfolding.append(rule)
     try:
         found = make()
     except (Ambiguous, Unread):
         if not reader.lenient:
             raise
-        return _left(reader, rule)
+        _leave(reader, rule)
+        return None
     finally:
         reader.unfolding.pop()
     reader.use(rule.origin)
     return found
 
 
-def _left(reader: Reader, rule: Rule) -> None:
+def _leave(reader: Reader, rule: Rule) -> None:
     if any(reader.scope.depends(rule.body, other) for other in reader.varying - {rule.name.plain}):
         if rule.parameters is None:
             raise Misfit(f"the definition of {shown(rule.name)} cannot be used here")

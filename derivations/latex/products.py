@@ -243,6 +243,11 @@ def _omits_transpose(reader: Reader, left: Shape, right: Shape) -> bool:
     """In notes, wx for two vectors is their dot product."""
     if not reader.lenient or not left[1] == right[1] == ONE:
         return False
+    if any(
+        name.is_capital and name.letter != "Y" and not v.is_scalar and ONE in v.shape
+        for v, name in reader.guessed.items()
+    ):
+        return False
     if reader.choose("bare dot product", ("no", "yes"), cost=4) == "no":
         return False
     reader.note("two vectors side by side are their dot product")

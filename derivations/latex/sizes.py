@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable
 from itertools import chain, count
 
-from derivations.language import ONE, Expr, Index, Size, add_all, as_size, integer_terms
+from derivations.language import ONE, Expr, Index, Mul, Size, add_all, as_size, integer_terms
 
 Terms = dict[Hashable, int]
 
@@ -61,8 +61,8 @@ class Sizes:
         terms = integer_terms(size) or {}
         if any(times < 0 or isinstance(atom, Index) for atom, times in terms.items()):
             return size
-        parts = [times * self.of(self._keys.get(atom, atom)) for atom, times in terms.items()]
-        return as_size(add_all(parts)) if any(terms.values()) else size
+        parts = [Mul(times, self.of(self._keys.get(atom, atom))) for atom, times in terms.items()]
+        return as_size(add_all(tuple(parts))) if any(terms.values()) else size
 
     def _solution(self, first: Expr, second: Expr, merge: bool) -> tuple[Hashable, Terms] | None:
         gap = {atom: n for atom, n in (integer_terms(first - second) or {}).items() if n}

@@ -166,7 +166,7 @@ class Parser(ExpressionParser):
         return any(token.text == r"\to" for token in self.tokens[self.at :])
 
     def described(self, subject: Tree) -> Tree:
-        words = []
+        words: list[str] = []
         first = self.next
         while connective(self.next) in ("is", "remark") or (
             words and self.next.kind == "word" and self.next.text not in known.FUNCTIONS

@@ -82,6 +82,9 @@ class Tree:
     x^{(i)}, and then those from below.
     """
 
+    start: int
+    end: int
+
     def __init__(
         self,
         kind: str,

@@ -76,7 +76,7 @@ class _Scanner:
         if first is None:
             raise Unread("an argument is missing here", self.text, max(at - 1, 0), at)
         if first[0] in known.FONTS or first[0] in known.ACCENTS:
-            last = first
+            last: re.Match[str] | None = first
             while last and (last[0] in known.FONTS or last[0] in known.ACCENTS):
                 at, last = last.end(), _LEXEME.search(self.text, last.end(), stop)
             after = self.argument(at, stop)[2]
@@ -199,9 +199,9 @@ class _Scanner:
             out.append(Token("op", bar, at - 1, at, "right"))
         elif name in (r"\underset", r"\overset", r"\stackrel"):
             first, last, at = self.argument(at, stop)
-            base, note = argument(), self.text[first:last]
+            base, above = argument(), self.text[first:last]
             if len(base) == 1 and base[0].text in known.RELATIONS | {r"\implies", r"\iff"}:
-                out.append(Token("op", _annotated(base[0].text, note), start, at))
+                out.append(Token("op", _annotated(base[0].text, above), start, at))
             elif name == r"\underset" and base and (_is_operator(base) or _is_operator(out + base)):
                 out += [*base, Token("op", "_", first, first)]
                 self.group(out, self.scan(first, last, "", depth + 1), first, at)

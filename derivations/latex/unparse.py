@@ -86,7 +86,9 @@ def unparse(tree: Tree) -> str:
     if kind == "root":
         return rf"\sqrt[{parts[1]}]{{{parts[0]}}}".replace("[]", "", not parts[1])
     ends = {"inner": (r"\langle ", r" \rangle"), "rounded": (r"\lfloor ", r" \rfloor")}
-    opener, closer = ends.get(kind) or ((text + "{", "}") if kind == "accented" else text)
+    opener, closer = ends.get(kind) or (
+        (text + "{", "}") if kind == "accented" else (text[0], text[1])
+    )
     return opener + listed + closer
 
 

@@ -21,8 +21,8 @@ ASSUMES = _cue(
 )
 FOLLOWS = _cue(
     r"therefore|thus|hence|so\b|then\b|get\b|obtain|yield|giv(es|ing)|solv|solution"
-    r"|rearrang|impl[yi]"
-    r"|follows? (from|that)|simplif|substitut|lead(s|ing)|deriv(e|ing)\b|becomes?|we (have|find|see)"
+    r"|rearrang|impl[yi]|follows? (from|that)"
+    r"|simplif|substitut|lead(s|ing)|deriv(e|ing)\b|becomes?|we (have|find|see)"
     r"|arrive|result|multiply|divid|expand|rewrit|equivalent|minimi[sz]|maximi[sz]|updat",
     "得|所以|因此|于是|从而|则|解|即|故|整理|化简|代入|更新|可知|推出",
 )

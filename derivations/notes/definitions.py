@@ -287,10 +287,10 @@ class Naming(Situation):
         left, right = unbracketed(self.left), unbracketed(self.right)
         previous = self.context.objective
         if left.kind == right.kind == "optimum" and left[1].kind == "apply":
-            head = left[1]
-            known = self.scope.function(head[0].literal, len(head.parts) - 1)
-            if (known is None or len(known.parameters or ()) != len(head.parts) - 1) and (
-                rule := rule_in(self.scope, head, right[1])
+            call = left[1]
+            known = self.scope.function(call[0].literal, len(call.parts) - 1)
+            if (known is None or len(known.parameters or ()) != len(call.parts) - 1) and (
+                rule := rule_in(self.scope, call, right[1])
             ):
                 self.context.define(
                     replace(rule, origin=self.use(f"the definition of {shown(rule.name)}"))

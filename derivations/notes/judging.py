@@ -7,7 +7,7 @@ is plain algebra in which both sides hold the same symbols.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from derivations import language as lang
@@ -20,7 +20,7 @@ from derivations.notes.context import Context
 from derivations.notes.effort import OutOfTime, glance, guarded, settle, settle_edit
 from derivations.notes.link import Use
 from derivations.notes.questions import Question, Sense, senses
-from derivations.notes.slips import Slip, is_closed, near_miss, reorderings
+from derivations.notes.slips import Slip, is_closed, is_stray, near_miss, reorderings
 from derivations.proving import decide
 from derivations.verdict import Repair, Result, Verdict
 
@@ -60,6 +60,10 @@ class Standard:
     loose: bool = False
     #: Whether only a sign inside it counts, as when a name may be defined anew.
     inner_signs: bool = False
+    #: Whether the right side is worked out from the left.
+    derived: bool = False
+    #: Says whether the chain holds when it skips the right side.
+    bridged: Callable[[], bool] | None = None
 
 
 @dataclass
@@ -172,6 +176,16 @@ def _outcome(question: Question, sense: Sense, result: Result) -> Outcome:
     return Outcome(replace(result, notes=notes), tuple(lines))
 
 
+def is_identity(context: Context, question: Question) -> bool:
+    """Whether the likeliest reading is proved."""
+    try:
+        sense = next(senses(context, question))
+    except (NoReading, Ambiguous, Unread):
+        return False
+    sound = not sense.reader.strains and glance(sense.claim, sense.given).supports
+    return sound and settle_edit(sense.claim, sense.given).verdict == Verdict.PROVED
+
+
 def judge(context: Context, questions: Sequence[Question], standard: Standard) -> Outcome:
     """The likeliest question comes first."""
     trial = _Trial(context)
@@ -204,7 +218,14 @@ def _conclude(trial: _Trial, questions: Sequence[Question], standard: Standard) 
         return unchecked(
             claim, Verdict.UNDECIDED, "no values were found that fit the lines before it"
         )
-    return _failure(trial.failed, standard)
+    found = _failure(trial.failed, standard)
+    chosen = trial.failed[0][1].reader.chosen
+    forced = any(
+        isinstance(key, tuple) and key[0] == "kind" and key[1].font == "bold" for key in chosen
+    )
+    if found.verdict == Verdict.UNDECIDED and forced and standard.follows:
+        return _misordered(context, questions, "the shapes that the fonts show do not fit") or found
+    return found
 
 
 def _failure(failed: list[tuple[Question, Sense]], standard: Standard) -> Outcome:
@@ -215,7 +236,7 @@ def _failure(failed: list[tuple[Question, Sense]], standard: Standard) -> Outcom
     ]
     slip = Slip()
     for question, sense in candidates[:MOST_MENDED] if standard.follows else ():
-        slip = near_miss(sense, standard.loose, standard.inner_signs)
+        slip = near_miss(sense, standard.loose, standard.inner_signs, standard.derived)
         if slip.assumption is not None:
             reason = f"it is false in general, but holds if {slip.assumption}"
             result = Result(Verdict.UNDECIDED, reading=to_latex(sense.claim), reason=reason)
@@ -223,6 +244,8 @@ def _failure(failed: list[tuple[Question, Sense]], standard: Standard) -> Outcom
         plain = (
             standard.algebra and not question.premises and not standard.loose and is_closed(sense)
         )
+        if not slip.repair and not plain and standard.bridged and question is failed[0][0]:
+            plain = not standard.loose and is_stray(sense) and standard.bridged()
         if slip.repair or (plain and question is failed[0][0]):
             result = decide(sense.claim, sense.given)
             if result.verdict == Verdict.REFUTED:

@@ -92,10 +92,9 @@ def senses(context: Context, question: Question) -> Iterator[Sense]:
         random = sorted((v for v in Items(claim, *given).free if isinstance(v, RandomVar)), key=str)
         if question.independence and len(random) > 1:
             given[Independent(*random)] = question.independence
-        for vector in (
-            v for v in random if question.independence and v.shape[1] == ONE != v.shape[0]
-        ):
-            given[_uncorrelated(vector)] = question.independence
+        for vector in random:
+            if question.independence and vector.shape[1] == ONE != vector.shape[0]:
+                given[_uncorrelated(vector)] = question.independence
         claim, *renamed = distinct([claim, *given, *reader.implied])
         sense = Sense(
             claim, tuple(renamed), reader, dict(zip(renamed, given.values(), strict=False))

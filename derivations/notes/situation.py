@@ -13,6 +13,7 @@ from derivations.latex.scope import Rule
 from derivations.latex.syntax import NOTHING, Name, Tree, contains, relation
 from derivations.notes import cues, unknowns
 from derivations.notes.context import (
+    ORDERS,
     Context,
     Known,
     is_moment,
@@ -28,6 +29,10 @@ from derivations.verdict import Verdict
 ASSIGNS = (":=", r"\leftarrow", r"\equiv")
 
 COUNTS = frozenset("ijklmnN")
+
+
+#: Links of one display that are looked at for signs of a split into cases.
+MOST_ROWS = 20
 
 
 @dataclass
@@ -82,7 +87,10 @@ class Situation:
         self.first = step.number == 1
         self.sentence = self.passage.sentence
         self.inline = not self.passage.maths.display
-        self.in_case = bool(self.chain.guards or cues.CASE.search(self.sentence)) or (
+        # The words before a display bear on its first row; later rows go on from that one.
+        bounded = any(each.sign.text in ORDERS for each in self.passage.steps[:MOST_ROWS])
+        opening = bounded or not self.chain.follows
+        self.in_case = bool(self.chain.guards or (opening and cues.CASE.search(self.sentence))) or (
             self.inline and self.passage.after.lstrip().startswith("时")
         )
 
@@ -161,7 +169,7 @@ class Situation:
             yield Question(
                 self.claim,
                 guards,
-                context.models & in_use if varies else frozenset(),
+                in_use & context.models if varies else frozenset(),
                 refutes=not varies,
             )
         facts = tuple(context.facts_about([self.claim]))

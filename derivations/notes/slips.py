@@ -10,7 +10,8 @@ from derivations import language as lang
 from derivations.latex.evidence import core
 from derivations.latex.syntax import Tree, replaced
 from derivations.latex.unparse import unparse
-from derivations.notes.effort import settle_edit
+from derivations.notes.effort import glance, settle_edit
+from derivations.notes.factors import lost_factor
 from derivations.notes.questions import Sense
 from derivations.repair import Kind, edits, find_repairs
 from derivations.verdict import Repair
@@ -30,8 +31,11 @@ def _is_rounded(claim: lang.Formula) -> bool:
     return any(isinstance(node, lang.Num) and node.value.denominator > 1 for node in claim.walk())
 
 
-def near_miss(sense: Sense, loose: bool, inner_signs: bool) -> Slip:
-    repairs = find_repairs(sense.claim, sense.given, settle_edit)
+def near_miss(sense: Sense, loose: bool, inner_signs: bool, derived: bool) -> Slip:
+    found = glance(sense.claim, sense.given).counterexample
+    if found is None:
+        return Slip()
+    repairs = find_repairs(sense.claim, sense.given, settle_edit, found)
     for repair in repairs:
         if repair.assumption is not None:
             return Slip(assumption=repair.assumption)
@@ -44,7 +48,17 @@ def near_miss(sense: Sense, loose: bool, inner_signs: bool) -> Slip:
             continue
         if kind in _SLIPS[: None if getattr(sense.claim, "op", "=") == "=" else 2]:
             return Slip(repair)
-    return Slip()
+    sure = derived and not loose and not _is_rounded(sense.claim)
+    return Slip(lost_factor(sense, found) if sure else None)
+
+
+def is_stray(sense: Sense) -> bool:
+    """Whether a side that breaks a sound chain can only be a slip: it brings in nothing new."""
+    claim = sense.claim
+    if not isinstance(claim, lang.Rel) or _is_rounded(claim):
+        return False
+    square = any(v.is_square and not v.is_scalar for v in claim.free)
+    return not square and _written(claim.rhs) <= _written(claim.lhs)
 
 
 def _written(node: lang.Node) -> set[lang.Node]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from derivations.latex.errors import Unread
 from derivations.latex.formulas import EQUALS
 from derivations.latex.laws import is_normal
 from derivations.latex.syntax import Tree, contains, relation, unbracketed
 from derivations.latex.unparse import shown
-from derivations.notes import cues, unknowns
+from derivations.notes import cues, judging, unknowns
 from derivations.notes.context import (
     ORDERS,
     Context,
@@ -194,12 +195,17 @@ class _Link(Naming):
             if self.claim[1].text != "=":
                 identity = [replace(each, refutes=False) for each in identity]
             questions = identity[:1] + equations + identity[1:]
-        stated = bool(cues.ASSUMES.search(self.sentence)) and not derived
+        stated = bool(cues.ASSUMES.search(self.sentence)) and not (derived or self.chain.follows)
         standard = self.standard(
             derived or not (stated or self.in_case),
             algebra=derived and not self.in_case and not ends_in_zero,
         )
-        standard = replace(standard, loose=standard.loose or (ends_in_zero and not self.first))
+        standard = replace(
+            standard,
+            loose=standard.loose or (ends_in_zero and not self.first),
+            derived=derived and not self.in_case,
+            bridged=partial(self.is_bridged, identity[0]),
+        )
         shortcuts = [each for each in self.as_identity() if each.shortcut]
         found = judge(context, shortcuts + questions, standard)
         if found.verdict == Verdict.REFUTED:
@@ -232,6 +238,14 @@ class _Link(Naming):
         ):
             return self.assumed("a condition")
         return found
+
+    def is_bridged(self, question: Question) -> bool:
+        """Whether the left side equals the side after the right one."""
+        beyond = self.chain.sides[self.step.number + 1 : self.step.number + 2]
+        if not beyond or not isinstance(beyond[0], Tree) or self.claim[1].text != "=":
+            return False
+        skipping = replace(question, claim=relation(self.left, "=", beyond[0]))
+        return beyond[0] != self.left and judging.is_identity(self.context, skipping)
 
     def unless_inherited(self, found: Outcome, question: Question) -> Outcome:
         """A wrong side breaks the links on both sides of it; only the first is reported."""

@@ -47,7 +47,8 @@ def _style(node: Tree) -> tuple[Name, tuple[Tree, ...]]:
 
 def respelled(tree: Tree, unknowns: list[Tree]) -> tuple[Tree, tuple[str, ...]]:
     """`tree` with ŵ written as the objective writes it, if it uses only one spelling."""
-    changes, notes = {}, {}
+    changes: dict[Tree, Tree] = {}
+    notes: dict[str, None] = {}
     for unknown in unknowns:
         found = spellings(tree, unknown)
         if len({_style(node) for node in found}) != 1 or _style(found[0]) == _style(unknown):

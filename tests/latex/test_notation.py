@@ -86,8 +86,8 @@ TRUE = [
     (r"\frac{\partial (Xw)}{\partial w} = X^T", X, w),
     (
         r"\frac{\partial L}{\partial z} = a - y",
-        r"L = -y \log a - (1-y) \log(1-a)",
-        r"a = \frac{1}{1+e^{-z}}",
+        r"L = \frac12 (a - y)^2",
+        r"a = z + c",
         "z = wx + b",
     ),
     (r"\frac{d}{dx} x^2 = 2", "x = 1"),

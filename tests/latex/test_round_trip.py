@@ -1,7 +1,7 @@
 """What the printer writes, the reader reads back.
 
-Print does not show how a product is grouped or where its sign stands, nor a transpose of a scalar
-or the height of a unit vector that nothing is added to, so trees are compared as they are shown.
+Print does not show how a sum or a product is grouped, where the sign of a product stands, or
+whether the 0 of max(w, 0) is a vector, so trees are compared up to those.
 """
 
 import pytest
@@ -21,6 +21,8 @@ def flat(node):
     if isinstance(node, lang.Add | lang.And | lang.Or):
         parts = [p for part in parts for p in (part.args if type(part) is type(node) else [part])]
         return parts[0] if len(parts) == 1 else type(node)(*parts)
+    if isinstance(node, lang.Max | lang.Min) and sum(not part.is_scalar for part in parts) > 1:
+        parts[1:] = [lang.ZERO if isinstance(part, lang.Zero) else part for part in parts[1:]]
     if not isinstance(node, lang.Mul):
         return type(node)(*parts)
     negative = isinstance(parts[0], lang.Neg)
