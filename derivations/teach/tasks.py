@@ -140,7 +140,10 @@ def _starts(step: Step, chain: Sequence[Rel]) -> tuple[Start, ...]:
 def is_news(task: Task) -> bool:
     """Whether the step says something that is not already on the page, in any spelling."""
     goal = task.goal
-    if goal == lang.FALSE or (isinstance(goal, Rel) and form(goal.lhs) == form(goal.rhs)):
+    # These have no part to leave blank, so the question would be the answer.
+    if goal in (lang.TRUE, lang.FALSE) or isinstance(goal, lang.Independent):
+        return False
+    if isinstance(goal, Rel) and form(goal.lhs) == form(goal.rhs):
         return False
     said = {
         form(claim.formula)
@@ -203,7 +206,6 @@ def derived_steps(checked: Checked) -> list[Task]:
 
 
 def tasks_of(checked: Checked) -> tuple[Task, ...]:
-    every = derived_steps(checked)
-    asked = [task for task in every if is_news(task)] or every[-1:]
+    asked = filter(is_news, derived_steps(checked))
     # Without the scopes that were built on the way, which are not worth sending.
     return tuple(replace(task) for task in asked if _can_be_typed(task))

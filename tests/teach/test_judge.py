@@ -267,3 +267,20 @@ def test_a_true_line_is_told_what_is_left():
 def test_an_unread_line_is_shown_as_text_with_the_place():
     html = judged(ridge, FIRST, r"= w + \nonsense <b>w</b>")[1]
     assert "<b>" not in html and "&lt;b&gt;" in html and "<mark>\\nonsense</mark>" in html
+
+
+def test_a_derivation_that_only_restates_asks_nothing():
+    restated = derivation("restated", given=[t > 0])(lambda d: d.conclude(t > 0, "given"))
+    assert lesson(restated)[0] == ()
+
+
+def test_an_equation_that_is_given_is_solved_without_a_premise():
+    @derivation("given", given=[Eq(3 * b - t, b + mu)])
+    def given(d):
+        system = d.collect(Eq(3 * b - t, b + mu), b, "collect")
+        d.conclude(Eq(b, d.solve(system, b, "solve")), "done")
+
+    assert judged(given, "collect", r"b + \mu = 3b - t")[0].mark == "idle"
+    assert judged(given, "collect", r"2b = t - \mu")[0].mark == "wrong"
+    assert judged(given, "collect", r"3b - b = t + \mu")[2] == ["solve done"]
+    assert judged(given, "collect", r"b = t/2 + \mu/2")[2] == []
