@@ -58,7 +58,13 @@ def _prove_latex(claim: str, given: list[str]) -> Result:
 def decide(claim: Formula, given: Sequence[Formula] = (), *, repair: bool = False) -> Result:
     """The verdict on a statement. With `repair`, also what a reader would ask next: the proved
     edits of a false claim, and whether an optimum is the only one."""
-    given = tuple(given)
+    try:
+        return _decide(claim, tuple(given), repair)
+    except RecursionError:
+        return Result(Verdict.UNDECIDED, reason="the claim is nested too deeply to check")
+
+
+def _decide(claim: Formula, given: tuple[Formula, ...], repair: bool) -> Result:
     finding = examine(claim, given, Effort.QUICK)
     proof = None if finding.counterexample else find_proof(claim, given)
     if finding.counterexample is None and not (proof and finding.agreeing):

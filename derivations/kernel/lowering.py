@@ -50,6 +50,9 @@ from derivations.kernel.sums import MOST_INDICES, flatten, sum_over
 from derivations.language import Expr, Formula, Ne
 from derivations.language.conditions import over, own_conditions
 
+#: Products of matrices in the expansion of one power.
+MOST_WORDS = 1024
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -190,9 +193,9 @@ class _Lowering:
             return power(self.of(base.squares()), int(count) // 2)
         if base.is_scalar:
             return power(self.reciprocal(base) if count < 0 else self.of(base), abs(int(count)))
-        if abs(count) > MOST_INDICES:
-            raise Unsupported("the power is too high")
         matrix, (row, column) = self.of(base), axes_of(base.shape)
+        if abs(count) > MOST_INDICES or (count > 0 and len(matrix) ** count > MOST_WORDS):
+            raise Unsupported("the power is too high")
         if count < 0:
             matrix = functions.inverse(matrix, row, column, (at(row), at(column)))
         identity = delta(minus(at(row), at(column)))

@@ -381,7 +381,11 @@ def describe_shape(shape: Shape) -> str:
         return "a scalar"
     if shape[1] == ONE:
         return f"a vector of {shape[0]} entries"
-    return f"a row of {shape[1]} entries" if shape[0] == ONE else f"a {rows}×{columns} matrix"
+    if shape[0] == ONE:
+        return f"a row of {shape[1]} entries"
+    # The article goes by sound: an m×n matrix, a d×d matrix, an 8×8 matrix.
+    vowel = rows.lstrip("(")[0].lower() in "aefhilmnorsx8" or rows in ("11", "18")
+    return f"{'an' if vowel else 'a'} {rows}×{columns} matrix"
 
 
 def product_shape(left: Shape, right: Shape) -> Shape:

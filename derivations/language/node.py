@@ -35,11 +35,14 @@ class Node(Basic):
     averages: ClassVar[bool] = False
     args: tuple[Any, ...]
     _hash: int
+    #: Shared by nodes already found equal, so that a part used many times is compared once.
+    _kin: object
 
     @classmethod
     def _make(cls, *args: Any) -> Self:
         parts = [Str(arg) if isinstance(arg, str) else arg for arg in args]
         node = Basic.__new__(cls, *parts)
+        node._kin = node._args
         node._hash = hash((crc32(cls.__name__.encode()), *map(_stable_hash, parts)))
         if cls.binds is not None:
             node._check_binder()
@@ -56,9 +59,14 @@ class Node(Basic):
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (
-            type(other) is type(self) and self._hash == other._hash and self._args == other._args
-        )
+        if self is other:
+            return True
+        if type(other) is not type(self) or self._hash != other._hash:
+            return False
+        if self._kin is not other._kin and self._args != other._args:
+            return False
+        self._kin = other._kin
+        return True
 
     def __ne__(self, other: object) -> bool:
         return not self == other

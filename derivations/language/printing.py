@@ -169,7 +169,8 @@ class ExpressionPrinter(ABC):
             minus = piece.level == Level.SIGNED
             if minus:
                 piece = replace(piece, text=piece.text[len(self.sign("−")) :])
-            later = {variable.name for other in node.args[k + 1 :] for variable in other.free}
+            rest = node.args[k + 1 :] if piece.reach else ()
+            later = {variable.name for other in rest for variable in other.free}
             sums = (
                 {n.index.name for n in term.walk() if isinstance(n, mx.Fold)} if piece.reach else ()
             )

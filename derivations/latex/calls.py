@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from derivations.language import (
     ONE,
     SCALAR,
     ZERO,
+    Call,
     Cases,
     Covariance,
     Definition,
@@ -21,6 +23,7 @@ from derivations.language import (
     Largest,
     Max,
     Min,
+    Node,
     RandomVar,
     Rank,
     Smallest,
@@ -37,7 +40,7 @@ from derivations.language import (
 )
 from derivations.language.formulas import TRUE
 from derivations.latex import guessing, indexing, naming
-from derivations.latex.errors import Ambiguous, Misfit
+from derivations.latex.errors import MOST_CALLS, Ambiguous, Misfit
 from derivations.latex.evidence import FUNCTION_LETTERS, MOMENTS, core
 from derivations.latex.ranges import subscripts_in
 from derivations.latex.reader import Reader
@@ -385,7 +388,16 @@ def by_rule(
     shapes = tuple((value.shape, value.random) for value in values)
     key = (rule, head.literal, shapes, tuple(names), tuple(places.values()), reader.held)
     definition = reader.remembered(key, lambda: naming.unfolded(reader, rule, make))
+    if definition is not None and _calls_in(definition) > MOST_CALLS:
+        raise Ambiguous(f"{shown(rule.name)} unfolds to more than {MOST_CALLS} uses of functions")
     return None if definition is None else definition(*map(reader.now, values))
+
+
+@lru_cache(maxsize=1 << 12)
+def _calls_in(node: Node) -> int:
+    if isinstance(node, Call) and not node.arguments:
+        return 0
+    return isinstance(node, Call) + sum(map(_calls_in, node.children))
 
 
 def _averages(body: Tree) -> bool:

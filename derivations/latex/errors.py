@@ -8,6 +8,8 @@ LONGEST = 10_000
 DEEPEST = 40
 #: Digits in one number.
 MOST_DIGITS = 200
+#: Uses of defined functions behind one use, once all are written out.
+MOST_CALLS = 500
 #: Givens of one claim.
 MOST_GIVENS = 200
 
