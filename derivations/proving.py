@@ -9,7 +9,7 @@ from functools import partial
 from derivations import kernel
 from derivations import language as lang
 from derivations.evaluate import Effort, Finding, examine
-from derivations.kernel import Proof
+from derivations.kernel import Proof, Unsupported
 from derivations.language import Formula
 from derivations.language.conditions import kinked_slopes, presupposed
 from derivations.language.latex import to_latex
@@ -98,7 +98,7 @@ def find_proof(claim: Formula, given: Sequence[Formula] = (), steps: int = STEPS
     try:
         proof = with_plain_sizes(claim, (*given, *defined), partial(_search, steps=steps))
         proof = _without_evident(proof, given) if proof else None
-    except RecursionError:
+    except (RecursionError, Unsupported):
         return None
     # The search is not trusted to have proved the right thing.
     if proof and lang.alike(proof.conclusion, claim) and proof.hypotheses <= {*given, *defined}:

@@ -62,12 +62,12 @@ def read_claim(claim: str, given: Sequence[str] = ()) -> Reading:
         # x² = 9 does not define x, so it is an assumption like any other.
         scope = declaring.scope_from(given, define_squares=False)
         reading = read_in(scope, claim)
-    if not any(rule.indices for rule in scope.particular):
+    general = [rule for rule in scope.particular if scope.ranges.keys() & set(rule.indices)]
+    if not general:
         return reading
     # x_j = y_j for a declared j is about that entry, but may have been meant of them all.
-    for rule in scope.particular:
-        if rule.indices:
-            scope.define(rule)
+    for rule in general:
+        scope.define(rule)
     try:
         rival = read_in(scope, claim)
     except (Ambiguous, Unread, ShapeError):

@@ -204,8 +204,11 @@ def _is_variance(tree: Tree) -> bool:
 
 
 def _is_entry(scope: Scope, left: Tree) -> bool:
+    last = _shape_parts(scope, left.name, capitals=len(left.parts) == 2)
     picks = all(
-        (part.kind == "number" and part.text != "0") or part.name.letter in tuple("ijkl")
+        (part.kind == "number" and part.text != "0")
+        or part.name.letter in tuple("ijkl")
+        or (part in last and not scope.lenient)
         for part in left.parts
     )
     twins = left.name.twins(capitals=len(left.parts) == 2)
@@ -280,7 +283,8 @@ def _is_particular(scope: Scope, rule: Rule) -> bool:
         return named and (rule.name in scope.signatures or not rule.body.free)
     if rule.indices:
         declared = _shape_parts(scope, rule.name, capitals=len(rule.indices) == 2)
-        return bool(declared) and any(index in scope.ranges for index in rule.indices)
+        fixed = scope.ranges.keys() | {size.name for size in declared}
+        return bool(declared) and not fixed.isdisjoint(rule.indices)
     data = rule.name._replace(accents=())
     mean = rule.name.accents == (r"\bar",) and rule.name not in scope.shapes
     return mean and not rule.body.free and len(_shape_parts(scope, data)) == 1
@@ -299,6 +303,32 @@ def _over_ranges(tree: Tree) -> list[Tree]:
         over = [each for each in ranges if each[0].name in subscripts_in(part)]
         found.append(Tree("forall", [Tree("list", over), part]) if over else part)
     return found
+
+
+def _quantified(tree: Tree) -> Tree:
+    """In "x_i > 0, i = 1, …, n" the end is the range of i, and not a statement of its own."""
+    if (tree.kind, tree.text) not in (("and", ","), ("implies", "where")):
+        return tree
+    parts = list(tree.parts if tree.kind == "and" else tree.parts[::-1])
+    indices = {name for name in subscripts_in(parts[0]) if name.letter in "ijklt"}
+    ranges: list[Tree] = []
+    while parts[-1].kind == "chain" and any(
+        side.is_letter and side.name in indices for side in parts[-1].parts[::2]
+    ):
+        ranges.insert(0, parts.pop())
+        if not parts:
+            return tree
+    if not ranges:
+        return tree
+    binders = Tree("list", ranges)
+    return Tree("and", [Tree("forall", [binders, p]) if p.free & indices else p for p in parts])
+
+
+def _independence(tree: Tree, text: str) -> list[Tree]:
+    """The "iid" over the ∼ of X, Y ∼ N(0, 1), which the tokens leave out."""
+    drawn = [each[0] for each in conjuncts(tree) if is_relation(each, r"\sim")]
+    said = len(drawn) > 1 and re.search(r"\bi\.?i\.?d|\bind\b", text)
+    return [Tree("property", drawn, "independent")] if said else []
 
 
 def scope_from(given: Sequence[str], define_squares: bool = True) -> Scope:

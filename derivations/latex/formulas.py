@@ -252,7 +252,9 @@ def universal(reader: Reader, tree: Tree) -> Formula:
     ]
     if tree.kind == "forall":
         tree = Tree("forall", tree.parts, "given")
-        letters = [letter for letter in letters if letter.name not in tree[0].free]
+        # Of "for i > j", the binder itself takes only one letter.
+        binders = [b for b in tree[0].parts if sum(each.name in b.free for each in letters) == 1]
+        letters = [each for each in letters if not any(each.name in b.free for b in binders)]
     for node in tree.walk():
         if node.kind == "exists":
             bound = [binder[0] if binder.kind == "chain" else binder for binder in node[0].parts]

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from derivations.language import ONE, Expr, RandomVar, Shape, Var
-from derivations.latex.evidence import COEFFICIENTS
+from derivations.latex.evidence import COEFFICIENTS, MOMENTS
 from derivations.latex.reader import Reader
-from derivations.latex.syntax import Name
+from derivations.latex.syntax import Name, is_relation
 
 _NOISE = (r"\epsilon", r"\varepsilon")
 _CONSTANTS = frozenset(
@@ -38,6 +38,8 @@ def is_random(reader: Reader, name: Name) -> bool:
     for spelling in (name, name._replace(lower="")):
         if spelling in chance:
             return chance[spelling]
+    if not reader.lenient and _is_tied_to_chance(reader, name):
+        return True
     if name not in evidence.averaged:
         return bool(evidence.averaged) and name.letter in _NOISE
     likely = name.letter in _NOISE or bool(name.accents) or name.letter in "XYZUVW"
@@ -53,6 +55,17 @@ def is_random(reader: Reader, name: Name) -> bool:
     if reader.lenient and name.letter not in COEFFICIENTS and name not in evidence.alone:
         options, rivals = list(dict.fromkeys([*options, "constant", "random"])), 2
     return reader.choose(("chance", name), options, rivals) == "random"
+
+
+def _is_tied_to_chance(reader: Reader, name: Name) -> bool:
+    """Whether a given such as 2u = y would make a random u constant unless y is random too."""
+    return name in reader.evidence.alone and any(
+        name in tree.free
+        and is_relation(tree, "=")
+        and any(map(reader.scope.chance.get, tree.free))
+        and not any(node.text in MOMENTS or node.name == Name("E") for node in tree.walk())
+        for tree in reader.scope.assumptions
+    )
 
 
 def variable(reader: Reader, name: Name, shape: Shape) -> Var:
@@ -134,6 +147,8 @@ def guess(reader: Reader, name: Name, twin: Name | None) -> Expr | Name:
         rivals += reader.lenient
     cost = 2 if name.is_capital or name.letter in _USUALLY_SCALAR else 1
     cost += 2 * (name in reader.evidence.arrays or name.font == "bold")
+    # The c of z + c is a number that is added to each entry, sooner than a vector.
+    cost += 2 * (name.letter in _USUALLY_SCALAR and options[0] == "scalar" and not reader.lenient)
     kind = reader.choose(("kind", name), options, rivals, cost)
     if kind == "scalar" and name in reader.evidence.arrays and reader.lenient:
         reader.strains[f"{name.latex} is a scalar"] = None

@@ -251,6 +251,7 @@ def _constant(reader: Reader, name: Name, place: Tree | None) -> Expr | None:
         return Pi()
     if (
         name == Name("e")
+        and name not in reader.scope.chance
         and name not in reader.evidence.arrays | reader.scope.arrays
         and name not in reader.evidence.scripts
     ):

@@ -54,7 +54,10 @@ def ranges_under(under: list[Tree], over: Tree, body: Tree) -> list[Range] | Non
     conditions: list[Tree] = []
     waiting: list[Tree] = []
     for item in under:
-        if item.is_letter:
+        skips = bool(conditions) and conditions[-1][1].text == r"\ne"
+        if item.is_letter and skips and item.name not in body.free:
+            conditions.append(relation(conditions[-1][0], r"\ne", item))
+        elif item.is_letter:
             waiting.append(item)
             ends[item] = NOTHING, over
         elif item.kind == "number" and len(under) == 1:
