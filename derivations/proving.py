@@ -46,10 +46,17 @@ def _prove_latex(claim: str, given: list[str]) -> Result:
     except lang.ShapeError as error:
         return Result(Verdict.REFUTED, reading=claim, reason=str(error))
     result = decide(reading.claim, reading.given, repair=True)
+    if result.counterexample and reading.reservation:
+        reason = f"it is false as read here, but {reading.reservation}"
+        result = Result(Verdict.UNDECIDED, result.claim, result.given, result.reading, reason)
     for rival in reading.alternatives if result.counterexample else ():
         other = decide(rival.claim, rival.given)
         if other.verdict != Verdict.REFUTED:
-            reason = f"it is false as read here, but {other.verdict} if read as {rival.claim}"
+            changed = ", ".join(str(each) for each in rival.given if each not in reading.given)
+            how = (
+                f"with the given {changed}" if rival.claim == reading.claim else f"as {rival.claim}"
+            )
+            reason = f"it is false as read here, but {other.verdict} if read {how}"
             result = Result(Verdict.UNDECIDED, result.claim, result.given, result.reading, reason)
             break
     return replace(result, notes=(*reading.notes, *result.notes))

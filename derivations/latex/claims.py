@@ -29,6 +29,7 @@ from derivations.language import (
 from derivations.latex import declaring, formulas
 from derivations.latex.errors import Ambiguous, Misfit, UnknownSign, Unread
 from derivations.latex.reader import Reader
+from derivations.latex.reservations import reservations
 from derivations.latex.scope import Scope
 from derivations.latex.search import Attempt, NoReading, Search
 from derivations.latex.statements import parse
@@ -47,6 +48,8 @@ class Reading:
     notes: tuple[str, ...] = ()
     #: Other plausible readings. The claim is refuted only if it fails under all of them.
     alternatives: tuple[Reading, ...] = ()
+    #: Why a counterexample would not refute what the author meant, if there is such a reason.
+    reservation: str = ""
 
     def __iter__(self) -> Iterator[object]:
         return iter((self.claim, self.given))
@@ -96,7 +99,8 @@ def read_in(scope: Scope, claim: str) -> Reading:
         )
     unlike = {(each.claim, each.given): each for each in reversed(readings)}
     first = unlike.pop((readings[0].claim, readings[0].given))
-    return replace(first, alternatives=tuple(reversed(unlike.values())))
+    reservation = next(reservations(scope, attempt.reader.evidence), "")
+    return replace(first, alternatives=tuple(reversed(unlike.values())), reservation=reservation)
 
 
 def read_expression(
@@ -172,9 +176,12 @@ def _attempts(
     trees = [tree, *scope.assumptions, *(Tree("definition", [rule.body]) for rule in rules)]
     trees += [Tree("space", fact.parts) for fact in facts]
     with _pointing([(tree, text), *scope.sources]):
+        search = Search(scope, trees, build)
         try:
-            return list(islice(Search(scope, trees, build), MOST_ALTERNATIVES + 1))
+            return list(islice(search, MOST_ALTERNATIVES + 1))
         except NoReading as failure:
+            if reservation := next(reservations(scope, search.evidence), ""):
+                raise Ambiguous(reservation) from None
             misfit = failure.misfit
             if misfit.firm and failure.exhausted and not _ties_sizes(scope):
                 raise ShapeError(misfit.message) from None

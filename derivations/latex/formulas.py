@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import combinations
 
 from derivations.language import (
     ONE,
@@ -320,6 +321,11 @@ def _property(reader: Reader, tree: Tree) -> Formula:
     if phrase == "orthogonal to" and len(values) == 2:
         return link(reader, tree[0], r"\perp", tree[1])
     found: list[Formula] = []
+    vectors = len(values) > 1 and all(value.shape[1] == ONE for value in values)
+    if vectors and phrase.removesuffix(" vectors") in ("orthogonal", "orthonormal"):
+        values = reader.alike(values, "pair")
+        found += [Eq(a.T @ b, 0) for a, b in combinations(values, 2)]
+        return all_of(found + [Eq(a.T @ a, 1) for a in values if "orthonormal" in phrase])
 
     def take(pattern: str) -> bool:
         nonlocal phrase

@@ -172,6 +172,8 @@ def _run(reader: Reader, parts: list[Tree], whole: Tree) -> Expr:
         if values and not all(value.is_scalar for value in values):
             left, right = multiplied(reader, values), multiplied(reader, factors)
             if left.shape[1] == right.shape[1] == ONE and SCALAR not in (left.shape, right.shape):
+                if r"\times" in signs and left.shape[0] == Num(3):
+                    raise Ambiguous("cross products are not checked")
                 values, factors = [_dot(reader, left, right, whole)], []
         values += factors
     return multiplied(reader, values)
@@ -323,6 +325,8 @@ def _transpose(reader: Reader, tree: Tree) -> Expr:
             exponent = reader.scalar(symbol("T"), "an exponent")
             return exp(exponent) if euler else Pow(base, exponent)
     reader.turned = tree[0]
+    if (tree[0].kind, tree[0].text) == ("number", "1"):
+        return naming.value(reader, Name("1", "bold"), tree).T
     return reader.read(tree[0]).T
 
 

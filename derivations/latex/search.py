@@ -144,6 +144,9 @@ def _close_ranges(reader: Reader) -> None:
         known = {each for each in reader.scope.objects.values() if isinstance(each, Size)}
         if top != NOTHING and top.is_letter and naming.is_size(reader, top.name):
             sizes.agree(size, naming.value(reader, top.name))
+        elif name.letter == "I" and len(evidence.sizes) > 1 and not reader.lenient:
+            if all(size not in variable.shape for variable in reader.guessed):
+                raise Ambiguous("say what size this I has, as in I_n")
         elif len(counts) == 1 and name.letter in "iI10":
             evidence.sizes.add(counts[0])
             sizes.agree(size, naming.value(reader, counts[0]))

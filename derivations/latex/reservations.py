@@ -1,0 +1,104 @@
+"""Notation that has a usual meaning which the reader does not give it.
+
+The symbol is read as arbitrary, so a proof stands. A counterexample does not.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derivations.latex.evidence import Evidence, core
+from derivations.latex.scope import Scope
+from derivations.latex.syntax import Name, Tree
+from derivations.latex.unparse import shown, unparse
+
+_MARKS = ("+", "-", r"\dagger")
+_DOTS = {r"\dot", r"\ddot"}
+
+
+def reservations(scope: Scope, evidence: Evidence) -> Iterator[str]:
+    """Why a failure of the claim, as it is read, might not be one."""
+    described = {name for tree in scope.assumptions for name in tree.free}
+    for name in sorted(evidence.uncalled - described):
+        if not scope.knows(name) and not scope.function(name) and _suggests_more(scope, name):
+            yield f"nothing says what {shown(name)} is: define it, or declare it"
+    for tree in evidence.trees:
+        for node in tree.walk():
+            if node.kind == "product":
+                yield from _of_product(scope, node)
+            elif node.kind == "apply" and node[0].kind == "symbol":
+                if (
+                    node[0].text
+                    and scope.function(node[0].name)
+                    and not scope.function(node[0].literal)
+                ):
+                    yield f"write the derivative {shown(node[0].literal)} with primes or d/dx"
+            elif node.kind == "prime" and node[0].is_letter:
+                yield from _of_prime(scope, evidence, node[0].name)
+            elif node.kind == "power" and node[1].is_letter and node[1].name.letter in "tH":
+                if any(scope.shapes[n].parts for n in node[0].free if n in scope.shapes):
+                    yield from _of_exponent(scope, node)
+    yield from _of_numbered(scope, evidence)
+    yield from _of_functions(scope, evidence.trees[0])
+
+
+def _suggests_more(scope: Scope, name: Name) -> bool:
+    """As x⁺, A†, λ_max, ẋ and erf do."""
+    extreme = name.lower in _MARKS or "max" in name.lower or "min" in name.lower
+    adjoint = name.upper == "*" and name.is_capital and scope.knows(name._replace(upper=""))
+    word = name.is_word and name.letter.islower()
+    return extreme or adjoint or word or name.upper in _MARKS or not _DOTS.isdisjoint(name.accents)
+
+
+def _of_product(scope: Scope, product: Tree) -> Iterator[str]:
+    for left, right in zip(product.parts, product.parts[1:], strict=False):
+        if core(right).kind != "group" or core(right).text != "(":
+            continue
+        squared = left.kind == "power" and left[1].kind == "number"
+        called = {node[0].name for node in left.walk() if node.kind == "apply"}
+        bare = [name for name in left.free - called if scope.function(name)]
+        if bare and not squared and core(left).kind in ("group", "symbol"):
+            yield f"{unparse(left)} is read as a factor, but may be a function: write it out"
+
+
+def _of_prime(scope: Scope, evidence: Evidence, name: Name) -> Iterator[str]:
+    marked = name._replace(upper=name.upper + "'")
+    if name in scope.rules and not scope.knows(marked) and not evidence.has_arrays:
+        yield f"the prime on {shown(name)} may be a derivative: write d/dx"
+
+
+def _of_exponent(scope: Scope, power: Tree) -> Iterator[str]:
+    letter = power[1].name
+    if not scope.knows(letter) and (power[0].kind == "group" or power[0].is_letter):
+        yield f"the exponent {shown(letter)} may be a transpose: write ^T"
+
+
+def _of_numbered(scope: Scope, evidence: Evidence) -> Iterator[str]:
+    """A given x_1 is a symbol of its own, and not an entry of the x in x_i."""
+    from_zero = {
+        node[0].name
+        for tree in evidence.trees
+        for node in tree.walk()
+        if node.kind == "fold" and node[1].text == "0"
+    }
+    for name in (*scope.rules, *scope.shapes):
+        whole = name._replace(lower="")
+        letters = {p.name for use in evidence.scripts.get(whole, ()) for p in use if p.is_letter}
+        counted = letters & from_zero if name.lower == "0" else not scope.knows(whole) and letters
+        if name.lower.isdigit() and counted:
+            yield f"{shown(name)} is not read as an entry: declare {shown(whole)}, and count from 1"
+
+
+def _of_functions(scope: Scope, claim: Tree) -> Iterator[str]:
+    """The given f(x) ≥ 0 is read of one x, which says nothing to a claim about f(y)."""
+
+    def uses(tree: Tree) -> set[tuple[Name, Tree]]:
+        calls = (node for node in tree.walk() if node.kind == "apply" and len(node.parts) == 2)
+        found = {(core(call[0]).name, call[1]) for call in calls}
+        return {use for use in found if use[0] in scope.signatures and not scope.function(use[0])}
+
+    given = {use for tree in scope.assumptions if tree.kind == "chain" for use in uses(tree)}
+    elsewhere = {function for function, _ in uses(claim) - given}
+    for name in (Name("x"), Name("t")):
+        if not scope.knows(name) and any(f in elsewhere and name in at.free for f, at in given):
+            yield f'a given may be meant "for all {shown(name)}": say so, or declare {shown(name)}'
