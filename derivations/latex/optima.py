@@ -67,6 +67,10 @@ def unknowns_of(optimum: Tree) -> list[Tree]:
             if node.is_letter and not node.name.is_capital
         ]
         subjects = inside[:1]
+    if not listed and subjects and subjects[0].name not in optimum[1].free:
+        # The x of a ≤ x.
+        ends = [item[-1] for item in items if item.kind == "chain" and item[-1].is_letter]
+        subjects = [end for end in ends if end.name in optimum[1].free][:1] or subjects
     return list(dict.fromkeys(listed + subjects))
 
 

@@ -17,6 +17,7 @@ from derivations.latex import vocabulary as known
 from derivations.latex.ellipsis import gathered
 from derivations.latex.errors import Unread
 from derivations.latex.parser import ExpressionParser
+from derivations.latex.ranges import membership
 from derivations.latex.syntax import Tree, contains, is_relation, relation
 from derivations.latex.tokens import Token, bracket_step, connective, tokenize
 
@@ -37,6 +38,7 @@ class Parser(ExpressionParser):
         token = self.peek(ahead)
         signs = {r"\land": "and", r"\lor": "or", r"\implies": "then", r"\iff": "iff"}
         signs |= {r"\forall": "for", r"\exists": "some", r"\neg": "not"}
+        signs[r"\impliedby"] = "because"
         if token.kind == "op":
             return signs.get(token.text)
         some = token.kind == "prose" and re.match(r"for some|for an?\b", token.text)
@@ -101,6 +103,9 @@ class Parser(ExpressionParser):
         opened = self.role() == "if" and self.take_word()
         tree = self.junction("or")
         role = self.role()
+        if role == "because" and not opened:
+            self.take_word()
+            return Tree("implies", [self.junction("or"), tree], "if")
         if role not in ("then", "iff"):
             if opened:
                 raise self.error("this 'if' has no 'then'", opened)
@@ -131,7 +136,7 @@ class Parser(ExpressionParser):
             if self.next.kind == "stop":
                 break
             found.append(self.clause())
-        return _with_ranges(found)
+        return _with_ranges(_of_series(found))
 
     def clause(self) -> Tree:
         if self.role() == "not":
@@ -174,6 +179,9 @@ class Parser(ExpressionParser):
             words.append(self.take().text.lower())
         phrase = " ".join(words)
         phrase = phrase[_FILLER.match(phrase).end() :].rstrip(" .,")  # type: ignore[union-attr]
+        if phrase.endswith(" in") and subject.kind == "symbol":
+            # z is a random vector in ℝⁿ.
+            subject, phrase = relation(subject, r"\in", self.expression()), phrase[:-3]
         stated = subject.kind == "chain"
         objects = [self.expression()] if phrase.endswith((" of", " to")) else []
         subjects = [subject[0] if stated else subject, *objects]
@@ -231,6 +239,19 @@ def _condition_bar(tokens: list[Token]) -> int | None:
     position = tokens.index(bars[0])
     following = tokens[position + 1 : position + 2]
     return position if position and following and following[0].text != "_" else None
+
+
+def _of_series(items: list[Tree]) -> list[Tree]:
+    """x_1, …, x_n > 0 says it of each x_i."""
+    *before, last = items
+    if last.kind != "chain" or not before or before[-1].kind != "dots":
+        return items
+    series, *others = gathered([*before, last[0]])
+    if others or series.kind != "series":
+        return items
+    index, low, high, term = series.parts
+    binders = Tree("list", [membership(index, low, high)])
+    return [Tree("forall", [binders, last.having([term, *last.parts[1:]])])]
 
 
 def _with_ranges(items: list[Tree]) -> list[Tree]:

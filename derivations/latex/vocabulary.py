@@ -30,6 +30,7 @@ SIGNS = _spellings(
         r"\leftarrow": r"\leftarrow \gets \longleftarrow",
         r"\to": r"\to \rightarrow \longrightarrow \mapsto",
         r"\implies": r"\implies \Rightarrow \Longrightarrow \therefore",
+        r"\impliedby": r"\impliedby \Leftarrow \Longleftarrow",
         r"\iff": r"\iff \Leftrightarrow \Longleftrightarrow \leftrightarrow",
         r"\land": r"\land \wedge",
         r"\lor": r"\lor \vee",
