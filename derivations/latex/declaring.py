@@ -290,21 +290,6 @@ def _is_particular(scope: Scope, rule: Rule) -> bool:
     return mean and not rule.body.free and len(_shape_parts(scope, data)) == 1
 
 
-def _over_ranges(tree: Tree) -> list[Tree]:
-    """The statements in one given. In "x_i > 0, i = 1, …, n" the range says "for all"."""
-    parts = list(conjuncts(tree))
-    ranges = [
-        each
-        for each in parts
-        if is_relation(each, r"\in") and each[2].kind == "list" and ends_of(each[2])
-    ]
-    found = []
-    for part in parts:
-        over = [each for each in ranges if each[0].name in subscripts_in(part)]
-        found.append(Tree("forall", [Tree("list", over), part]) if over else part)
-    return found
-
-
 def _quantified(tree: Tree) -> Tree:
     """In "x_i > 0, i = 1, …, n" the end is the range of i, and not a statement of its own."""
     if (tree.kind, tree.text) not in (("and", ","), ("implies", "where")):
@@ -338,7 +323,8 @@ def scope_from(given: Sequence[str], define_squares: bool = True) -> Scope:
         raise Unread(f"there are {len(given):,} givens, and the limit is {MOST_GIVENS}")
     scope = Scope()
     scope.sources = [(parse(text), text) for text in given]
-    statements = [part for tree, _ in scope.sources for part in _over_ranges(tree)]
+    statements = [part for tree, _ in scope.sources for part in conjuncts(_quantified(tree))]
+    statements += [each for tree, text in scope.sources for each in _independence(tree, text)]
     statements.sort(key=lambda tree: tree.kind == "property")
     others = [tree for tree in statements if not declare(scope, tree)]
     for tree in others:

@@ -26,6 +26,7 @@ from derivations.language import (
     Independent,
     Invertible,
     Ne,
+    Normal,
     Not,
     Or,
     Rank,
@@ -229,7 +230,11 @@ def _quantified(reader: Reader, tree: Tree, binders: list[Tree]) -> Formula:
             return _quantified(reader, tree, [binder[2], *binders])
         variable, value = bound_index(reader, letter, *(ends or (NOTHING, NOTHING)), (tree, letter))
         with reader.binding({letter.name: value}):
-            return (ForAll if every else Exists)(variable, guarded(not ends))
+            body = guarded(not ends)
+        # The law of each X_i is read as that of the whole vector.
+        whole = every and isinstance(body, Normal) and variable not in body.free
+        whole = whole and letter.name in tree[1].free
+        return body if whole else (ForAll if every else Exists)(variable, body)
     space = space_of(binder[2]) if is_relation(binder, r"\in") else None
     with reader.varied(letter.literal):
         if space and space.kind != "whole":
