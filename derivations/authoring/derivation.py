@@ -20,6 +20,7 @@ from derivations.proving import judge
 from derivations.tactics import Context, logic, within_budget
 from derivations.tactics.context import attempt, generalise_all
 from derivations.tactics.rewriting import abstracted, transitively
+from derivations.tactics.sizes import by_plain_sizes
 from derivations.verdict import Result, Verdict
 
 if TYPE_CHECKING:
@@ -301,7 +302,11 @@ class Derivation:
         statement = lang.as_formula(statement)
 
         def tactic(context: Context, goal: Formula) -> Proof | None:
-            return context.prove(goal) if cases is None else logic.by_cases(context, goal, cases)
+            if cases is not None:
+                return logic.by_cases(context, goal, cases)
+            return (
+                context.prove(goal, False) or by_plain_sizes(context, goal) or context.prove(goal)
+            )
 
         def derive() -> Proof | None:
             return abstracted(self._view(using), statement, _listed(opaque), tactic)

@@ -19,6 +19,7 @@ from derivations.tactics.span import Pattern, Relation, Row, order
 
 LONGEST_OVERLAP = 7
 MOST_NEW_RELATIONS = 10
+MOST_PATTERNS = 24
 
 
 def multiply_through(span: Equations, gap: Poly, axes: list[Atom]) -> Iterator[None]:
@@ -43,16 +44,19 @@ def _ends_in_inverse(relation: Relation, end: Atom) -> bool:
 def complete(span: Equations, done: set[tuple[int, int]], nested_only: bool = False) -> bool:
     """One round of critical pairs: where two patterns overlap, both ways of reducing must agree."""
     patterns = [(k, p) for k, p in enumerate(span.patterns) if p.relation.variables]
+    patterns = patterns[:MOST_PATTERNS]
     overlaps: dict[Monomial, None] = {}
     for (k, first), (n, second) in combinations_with_replacement(patterns, 2):
         if (k, n) not in done and first.heads & second.heads:
             done.add((k, n))
+            span.context.spend(1)
             for found in (_overlaps(first, second, nested_only), _overlaps(second, first, True)):
                 overlaps.update(attempt(dict.fromkeys, found) or {})
     added = 0
     for term in sorted(overlaps, key=order):
         if added >= MOST_NEW_RELATIONS:
             break
+        span.context.spend(1)
         scratch = span.emptied(names_in(term))
         scratch.explore([term])
         for lead, gap in sorted(scratch.echelon(), key=lambda item: order(item[0])):
@@ -120,6 +124,11 @@ def _overlaps(first: Pattern, second: Pattern, nested_only: bool) -> Iterator[Mo
 
     for rest, binding in grow(right, left, {}):
         if len(left) + len(rest) > LONGEST_OVERLAP or (nested_only if rest else first is second):
+            continue
+        if any(
+            binding[n] != at(binding[n][0][0]) or binding[n][0][0].kind != "name"
+            for n in right_bound & {*binding}
+        ):
             continue
         summed = left_bound | {binding[n][0][0] if n in binding else n for n in right_bound}
         body = multiply(product_of(left), rename(product_of(rest), binding))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -63,6 +64,7 @@ class Context:
         self.cache: dict[Any, Any] = {}
 
     def spend(self, steps: int) -> None:
+        """Count some work. With no steps, only look whether the search should stop."""
         self.effort.steps -= steps
         if self.effort.steps < 0 or thread_time() > self.effort.last_guard:
             raise OutOfBudget
@@ -237,7 +239,14 @@ def attempt(action: Callable[..., R], *arguments: Any) -> R | None:
 
 
 def first_proof(context: Context, goal: Formula, *tactics: Tactic) -> Proof | None:
-    return next((proof for tactic in tactics if (proof := attempt(tactic, context, goal))), None)
+    for tactic in tactics:
+        try:
+            if proof := attempt(tactic, context, goal):
+                return proof
+        except (ArithmeticError, LookupError, TypeError, ValueError):
+            # A search that trips over an odd term has only failed to find a proof.
+            logging.getLogger(__name__).debug("a tactic failed on %s", goal, exc_info=True)
+    return None
 
 
 def generalise_all(variables: Sequence[Any], proof: Proof) -> Proof:

@@ -177,6 +177,7 @@ class Span:
 
     def insert(self, row: Row, limit: Monomial | None = None) -> list[Monomial]:
         """Add a multiple of a relation to the span, and return its terms."""
+        self.context.spend(0)
         value = attempt(row.value)
         if not value or (key := frozen(primitive(value)[1])) in self._distinct:
             return []
@@ -197,6 +198,7 @@ class Span:
         for term in queue:
             if len(self.rows) > MOST_ROWS:
                 return
+            self.context.spend(0)
             if term not in self._tried:
                 self.on_term(term)
             untried = self.patterns[self._tried.get(term, 0) :]
