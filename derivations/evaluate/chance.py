@@ -148,7 +148,7 @@ class Layout:
             ring.make({(): mean[i], **{(k,): vector[i] for k, (_, vector) in enumerate(normal)}})
             for i in range(len(mean))
         ]
-        factors = [_two_points_each(sources) for sources in groups.values()]
+        factors = [_two_points_each(_mingled(sources)) for sources in groups.values()]
         budget.spend(prod(map(len, factors)) * (20 + len(mean) * len(factors)))
         outcomes = []
         for choice in product(*factors):
@@ -157,7 +157,26 @@ class Layout:
         return Space(ring, outcomes, [variance for variance, _ in normal])
 
 
-def _two_points_each(sources: Sequence[tuple[Scalar, list[Scalar], Scalar]]) -> list[tuple]:
+#: A variance, the direction in which it moves the variables, and the size of its upward step.
+Source = tuple[Scalar, list[Scalar], Scalar]
+
+
+def _mingled(sources: Sequence[Source]) -> list[Source]:
+    """The same covariance from other directions, so that uncorrelated variables move together.
+
+    Sources with no lean stay apart, which lets a counterexample shrink to a plain one.
+    """
+    found = list(sources)
+    for k in range(len(found) - 1):
+        (v, a, first), (w, b, second) = found[k : k + 2]
+        if first and second:
+            along = [x + y for x, y in zip(a, b, strict=True)]
+            across = [v * x - w * y for x, y in zip(a, b, strict=True)]
+            found[k : k + 2] = (v * w / (v + w), along, first), (1 / (v + w), across, second)
+    return found
+
+
+def _two_points_each(sources: Sequence[Source]) -> list[tuple]:
     """Uncorrelated moves of mean zero: one source moves at a time, to one of two values."""
     share, outcomes = Q(1, len(sources)), []
     for variance, vector, lean in sources:

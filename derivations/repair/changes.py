@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
 from fractions import Fraction
+from itertools import combinations
 from typing import NamedTuple
 
 from derivations import language as lang
@@ -70,6 +71,9 @@ def _without(factor: Expr, expr: Expr, *, below: bool) -> Expr | None:
     if isinstance(expr, Neg):
         inner = _without(factor, expr.arg, below=below)
         return None if inner is None else Neg(inner)
+    if isinstance(expr, Add):
+        terms = [_without(factor, term, below=below) for term in expr.args]
+        return None if None in terms else Add(*terms)
     if isinstance(expr, Mul):
         for k, part in enumerate(expr.args):
             if (rest := _without(factor, part, below=below)) is not None:
@@ -164,6 +168,10 @@ def _transpose(site: Site, stock: Stock) -> Iterator[Node]:
     if isinstance(node, Transpose):
         yield node.arg
     elif isinstance(site.parent, Transpose | lang.Trace | lang.Det):
+        return
+    elif isinstance(node, lang.Block):
+        yield lang.Block(*zip(*node.args, strict=True))
+    elif isinstance(node, Mul) and any(isinstance(part, lang.Block) for part in node.args):
         return
     elif isinstance(node, lang.Var | lang.Call | Pow) or isinstance(site.parent, lang.Rel):
         yield node.T
@@ -269,6 +277,10 @@ def _indices(site: Site, stock: Stock) -> list[lang.Index]:
 
 def _index(site: Site, stock: Stock) -> Iterator[Node]:
     node = site.node
+    if isinstance(node, Mul):
+        free = sorted((v for v in node.free if isinstance(v, lang.Index)), key=str)
+        for i, j in combinations(free, 2):
+            yield lang.substitute(node, {i: j, j: i})
     if not isinstance(node, lang.Entry):
         return
     if node.arg.is_square and node.row != node.column:
@@ -287,14 +299,14 @@ def _symbol(site: Site, stock: Stock) -> Iterator[Node]:
             if type(other) is type(node) and other.shape == node.shape and other != node:
                 yield other
     if isinstance(node, lang.Size):
-        yield node - 1
+        yield from (node - 1, node + 1)
 
 
 def _term(site: Site, stock: Stock) -> Iterator[Node]:
     node = site.node
     if isinstance(node, Add):
         yield from (lang.add_all(node.args[:k] + node.args[k + 1 :]) for k in range(len(node.args)))
-    if isinstance(node, Expr) and len(site.path) == 1 and _is_term(site):
+    if _is_term(site) and (len(site.path) == 1 or isinstance(site.parent, Add)):
         for factor in (f for f in stock.factors if f.is_scalar):
             yield from (times(factor, node), over(factor, node))
     for k, left in enumerate(node.args, 1) if isinstance(node, Mul) else ():

@@ -47,6 +47,8 @@ class Edit:
     @property
     def slip(self) -> str:
         """What kind of mistake this edit makes or undoes, such as "a wrong sign"."""
+        if self.kind is Kind.SYMBOL and isinstance(self.after, lang.Add):
+            return "a count that is off by one"
         return _SLIPS[self.kind]
 
     @property

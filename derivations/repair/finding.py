@@ -100,7 +100,7 @@ class _Finder:
     def _is_empty(self, edit: Edit) -> bool:
         """Whether the edit succeeds only by making the claim say nothing."""
         new = edit.formula
-        if self.claim.free and not new.free:
+        if (self.claim.free and not new.free) or any(_restates(g, new) for g in self.given):
             return True
         if isinstance(new, lang.Implies | lang.Iff):
             never = not _glance(new.args[0], [*self.given, new.args[0]], Effort.WITNESS).agreeing
@@ -116,6 +116,13 @@ class _Finder:
         if edit.kind is Kind.RELATION and getattr(edit.before, "op", "") != "=":
             return False
         sides = [side for side in (new.lhs, new.rhs) if lang.zero(side.shape) != side]
+        if new.op in _ORDERS and len(sides) == 1 and edit.kind in (Kind.SYMBOL, Kind.TERM):
+            # Another symbol or factor can turn anything into a square.
+            return True
+        if new.op in _ORDERS and len(edit.path) == 1 and isinstance(edit.before, lang.Add):
+            # Scaling the whole of a bound loosens it, and hides the term that is wrong.
+            if edit.kind is Kind.FACTOR and not edit.throughout:
+                return True
         if len(sides) == 2 and not _fails(lang.Eq(new.lhs, 0), self.given):
             return True
         if new.op in _ORDERS and (len(sides) == 2 or edit.kind is Kind.RELATION):

@@ -57,6 +57,10 @@ def descriptions(claim, given=()):
         (Eq(Derivative(u.T @ A @ w, w), A @ u), [], "with Aᵀ in place of A"),
         (Eq((A @ B).inv, A.inv @ B.inv), [], "with B⁻¹A⁻¹ in place of A⁻¹B⁻¹"),
         (Eq((A + B) ** 2, A**2 + 2 * A @ B + B**2), [], "A and B commute"),
+        (Eq(Derivative(w.T @ A @ w, w), 2 * A @ w), [], "with (A + Aᵀ)w in place of 2Aw"),
+        (Eq((a + b) * (a - b), 2 * a**2 - 2 * b**2), [], "with a² − b² in place of 2a² − 2b²"),
+        (Eq(Sum(x[i] + 1, i) + 1, Sum(x[i], i) + m), [], "off by one: it holds with m + 1"),
+        (t**2 <= t, [t >= 0], "it holds if t ≤ 1"),
         (Eq(x.T @ x, lang.Norm(x)), [], "with ‖x‖² in place of ‖x‖"),
         (Eq(Sum(x[i] + b, i), Sum(x[i], i) + b), [], "with mb in place of b"),
         (Eq(exp(t) / (1 + exp(t)), 1 / (1 + exp(t))), [], "with −t in place of t"),
@@ -125,3 +129,11 @@ def test_edits_are_distinct_described_and_of_every_kind():
         assert all(edit.formula.free <= formula.free for edit in found)
         kinds |= {edit.kind for edit in found}
     assert kinds == set(Kind)
+
+
+def test_a_repair_neither_restates_a_given_nor_makes_a_square():
+    assert descriptions(Eq(A.T @ w, u), [Eq(A @ w, u)]) == [
+        "a missing assumption: it holds if A is symmetric"
+    ]
+    found = descriptions(Trace(A @ B) >= 0, [lang.Succeq(A, 0), Eq(B, B.T)])
+    assert not any("in place of" in each for each in found)
