@@ -76,7 +76,7 @@ class Book:
         return [picture for section in self.sections for picture in section.pictures]
 
 
-def _anchors(ids: Sequence[str]) -> dict[str, str]:
+def anchors_of(ids: Sequence[str]) -> dict[str, str]:
     anchors: dict[str, str] = {}
     taken = set(_RESERVED)
     for id in ids:
@@ -190,7 +190,7 @@ def assemble(derivations: Sequence[Checked], title: str | None = None) -> Book:
     heads.append(("Further derivations" if known else "Derivations", ""))
     members.append([checked for id, checked in by_id.items() if id not in known])
 
-    anchors, figure_numbers = _anchors(list(by_id)), count(1)
+    anchors, figure_numbers = anchors_of(list(by_id)), count(1)
     targets = {id: Target(theorem.title) for id, theorem in RESULTS.items()}
     chapters: list[Chapter] = []
     filled = [pair for pair in zip(heads, _beside_corrections(members), strict=True) if pair[1]]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def check_named(arguments: Sequence[str]) -> list[Checked]:
     """The derivations that ids and Python files name; with no arguments, the catalogue."""
-    from derivations.cli.check_theorems import _run as run_theorems
+    from derivations.cli.check_theorems import run_theorems
 
     targets = sort_targets(arguments)
     if targets.notes:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 def check_theorems(theorems: Sequence[Theorem], options: CheckOptions, output: Output) -> Exit:
     """Print the report, or for `--json` add to `output`."""
-    checked, errors = _run(theorems)
+    checked, errors = run_theorems(theorems)
     failed = [
         item for item in checked if not item.ok or (options.strict and item.verdict == "tested")
     ]
@@ -43,7 +43,7 @@ def check_theorems(theorems: Sequence[Theorem], options: CheckOptions, output: O
     return Exit.BAD_INPUT if errors else Exit.FAILED if failed else Exit.OK
 
 
-def _run(theorems: Sequence[Theorem]) -> tuple[list[Checked], list[str]]:
+def run_theorems(theorems: Sequence[Theorem]) -> tuple[list[Checked], list[str]]:
     """A derivation that raises an exception does not stop the others."""
     checked, errors = [], []
     with Progress() as progress, redirect_stdout(sys.stderr):

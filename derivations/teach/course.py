@@ -11,7 +11,7 @@ from threading import RLock
 
 from derivations.authoring import Theorem
 from derivations.authoring.record import Checked, Step
-from derivations.book.contents import _anchors
+from derivations.book.contents import anchors_of
 from derivations.catalog import CHAPTERS, RESULTS
 from derivations.language.latex import to_latex
 from derivations.render.document import Target
@@ -78,7 +78,7 @@ class Course:
         ]
         self.units = [unit for unit in units if unit.theorems]
         self.theorems = {theorem.id: theorem for unit in self.units for theorem in unit.theorems}
-        addresses = _anchors(list(self.theorems))
+        addresses = anchors_of(list(self.theorems))
         self.targets = {id: Target(t.title, addresses[id]) for id, t in self.theorems.items()}
         self.ids = {anchor: id for id, anchor in addresses.items()}
         #: Held while the engine runs in this process: z3 is not safe across threads.
