@@ -297,6 +297,9 @@ class AtomParser(Cursor, ABC):
 def _cell(tokens: list[Token]) -> list[Token]:
     """A cell without the rules that are drawn beside a row or a column."""
     tokens = trimmed([token for token in tokens if token.kind != "gap"])
+    if len(tokens) > 2 and tokens[0].text == tokens[-1].text == "-":
+        kept = [k for k, token in enumerate(tokens) if token.text != "-"] or [1, 0]
+        tokens = tokens[kept[0] : kept[-1] + 1]
     return [] if _written(tokens) in ("|", r"\mid", "-", "--", "---") else tokens
 
 

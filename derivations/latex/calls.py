@@ -44,7 +44,7 @@ from derivations.latex.errors import MOST_CALLS, Ambiguous, Misfit
 from derivations.latex.evidence import FUNCTION_LETTERS, MOMENTS, core
 from derivations.latex.ranges import subscripts_in
 from derivations.latex.reader import Reader
-from derivations.latex.scope import Rule, family
+from derivations.latex.scope import PARAMETERS, Rule, family
 from derivations.latex.statements import STATEMENTS
 from derivations.latex.syntax import NOTHING, Name, Tree, replaced, symbol
 from derivations.latex.unparse import shown, unparse
@@ -57,6 +57,10 @@ def rule_for(reader: Reader, head: Tree, count: int | None = None) -> Rule | Non
     if head.kind != "symbol" or head.literal in reader.locals:
         return None
     rule = reader.scope.function(head.literal, count)
+    if rule is None and reader.lenient and not head.parts and head.name.letter in "fgh":
+        # h for h_θ, once the subscript has been dropped.
+        spellings = (head.name._replace(lower=letter) for letter in PARAMETERS)
+        rule = next(filter(None, (reader.scope.function(each, count) for each in spellings)), None)
     if rule is None and head.parts:
         rule = reader.scope.function(family(head.name), count)
         return rule if rule and len(rule.indices) == len(head.parts) else None
@@ -406,11 +410,12 @@ def _averages(body: Tree) -> bool:
 
 def _acts_on_entries(reader: Reader, rule: Rule, names: list[Name]) -> bool:
     """Whether nothing in the definition is a vector, as in σ(z) = 1/(1 + e^{-z})."""
-    for node in rule.body.walk():
-        if node.kind in ("transpose", "prime", "norm", "inner", "fold", "pick") or (
-            node.text in ("tr", "det", r"\odot", r"\cdot", *MOMENTS) and node.text != r"\cdot"
-        ):
+    for node in (node for tree in reader.scope.behind([rule.body]) for node in tree.walk()):
+        if node.kind in ("transpose", "prime", "norm", "inner", "fold", "pick"):
             return False
+        if node.text in ("tr", "det", r"\odot", *MOMENTS):
+            return False
+    for node in rule.body.walk():
         if node.kind == "symbol" and node.literal not in names:
             if (
                 node.name in names

@@ -149,7 +149,7 @@ def rule_in(scope: Scope, left: Tree, right: Tree, origin: Any = None) -> Rule |
         and left[0].kind == "symbol"
         and left[1].text == "2"
         and not left[0].name.upper
-        and not subscripts_in(right)
+        and not any(name.letter in "ijk" for name in subscripts_in(right))
     ):
         if left[0].literal in right.free or left[0].literal in scope.shapes:
             return None

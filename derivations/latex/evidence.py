@@ -47,6 +47,11 @@ def core(tree: Tree) -> Tree:
     return tree
 
 
+def sampled(name: Name) -> Name:
+    """The name under which x^{(i)} is kept apart from x_j."""
+    return name._replace(upper="()")
+
+
 class Evidence:
     def __init__(self, scope: Scope, trees: Iterable[Tree]) -> None:
         self.scope, self.trees = scope, tuple(trees)
@@ -183,7 +188,7 @@ class Evidence:
             return
         self.scripts.setdefault(name, []).append(tree.parts)
         if array and any(part.free for part in tree.parts):
-            self.vectors.add(name)
+            self.vectors.add(sampled(name) if tree.text else name)
         for part in tree.parts:
             self.letters.update(each.letter for each in part.free)
             if part.kind == "sum":

@@ -26,6 +26,7 @@ from derivations.language import (
 from derivations.language.expressions import tidy_integer
 from derivations.latex import guessing, naming
 from derivations.latex.errors import Ambiguous, Misfit
+from derivations.latex.evidence import sampled
 from derivations.latex.reader import Reader, reads
 from derivations.latex.scope import Rule
 from derivations.latex.syntax import Name, Tree, number, symbol, unbracketed
@@ -113,8 +114,8 @@ def _cover(reader: Reader, top: Expr, size: Expr) -> None:
 def holder(reader: Reader, name: Name, rank: int) -> Expr:
     """The vector or matrix whose entries are written with `name`: x_ij is an entry of X."""
     twins = name.twins(capitals=rank == 2)
-    if reader.lenient and rank == 1 and name.letter == "Y":
-        twins.append(name._replace(letter="y").bold)
+    if reader.lenient and rank == 1 and name.letter in ("y", "Y"):
+        twins += name._replace(letter=name.letter.swapcase()).twins()
     seen = [twin for twin in twins if twin in reader.evidence.bare and twin.letter != "I"]
     for twin in [twin for twin in twins if naming.is_known(reader, twin)] + seen:
         rule = reader.scope.rules.get(twin)
@@ -341,21 +342,22 @@ def _member(reader: Reader, tree: Tree, rule: Rule, parts: Sequence[Tree]) -> Ex
         return naming.held_variable(reader, name, lambda: naming.unfolded(reader, rule, make))
 
 
-def _line(reader: Reader, name: Name, part: Tree | None) -> str:
+def _line(reader: Reader, name: Name, part: Tree | None, above: bool = False) -> str:
     """What one subscript picks: an entry of a vector, or a row or a column of a matrix."""
     scope, evidence = reader.scope, reader.evidence
-    key = ("line", name)
+    written = sampled(name) if above else name
+    key = ("line", written)
     if key in reader.offered:
         return reader.choose(key, *reader.offered[key])
     declared = next((scope.members[twin] for twin in (name,) if twin in scope.members), None)
     lines = (
         ["column", "member"]
-        if part is not None and part.name.letter in ("j", "k")
+        if part is not None and part.name.letter in ("j", "k") and not above
         else ["member", "column"]
     )
     matrix = _holds(reader, name, 2)
     lines = [*lines, "row"] if matrix else ["member", *["row"] * reader.lenient]
-    used = name in evidence.vectors
+    used = written in evidence.vectors or (above and written in scope.vectors)
     rivals = len(lines) if matrix else 1
     if declared is not None:
         options = (
@@ -401,14 +403,15 @@ def _picked(reader: Reader, tree: Tree, name: Name, parts: list[Tree]) -> Expr:
         raise Ambiguous("arrays with more than two indices are not checked")
     if len(parts) == 2:
         return entry(reader, holder(reader, name, 2), parts)
+    above = parts[0] in tree.parts[: len(tree.text)]
+    member = (sampled(name) if above else name) in reader.evidence.vectors
+    member = member and (above or (reader.lenient and name not in reader.locals))
+    if name in reader.locals and reader.locals[name].is_scalar and not above:
+        raise Misfit(f"{shown(name)} is a number here, and has no entries")
     own = naming.value(reader, name) if naming.is_known(reader, name) else None
-    if (
-        own is not None
-        and rank_of(own) == 1
-        and not (reader.lenient and name in reader.evidence.vectors)
-    ):
+    if own is not None and rank_of(own) == 1 and not member:
         return entry(reader, own, parts)
-    line = _line(reader, name, parts[0])
+    line = _line(reader, name, parts[0], above)
     if line == "entry":
         return entry(reader, holder(reader, name, 1), parts)
     if line == "whole":

@@ -22,6 +22,9 @@ from derivations.latex.errors import Unread
 from derivations.latex.statements import parse
 from derivations.latex.syntax import Name, Tree
 
+#: What a fitted function may have as a subscript, as in h_θ.
+PARAMETERS = (r"\theta", r"\beta", "w")
+
 
 @dataclass(frozen=True, eq=False)
 class Fact:
@@ -141,7 +144,8 @@ class Scope:
         for twin in (*name.twins(capitals=True), name._replace(upper="2")):
             if twin in self.rules:
                 yield self.rules[twin]
-        for twin in (*name.twins(), family(name)):
+        fitted = [name._replace(lower=letter) for letter in PARAMETERS if name.letter in "fgh"]
+        for twin in (*name.twins(), family(name), *fitted):
             yield from self.functions.get(twin, {}).values()
 
     def behind(self, trees: Iterable[Tree]) -> list[Tree]:

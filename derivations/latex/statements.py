@@ -232,6 +232,7 @@ def _condition_bar(tokens: list[Token]) -> int | None:
     outside = _outside(tokens)
     bars = [t for t in outside if t.text == r"\mid"]
     plain = [t for t in outside if t.text == "|" and not t.style]
+    plain = plain or [t for t in outside if t.text == r"\|" and not t.style]
     if len(bars) % 2 == 0:
         bars = plain
     if len(bars) != 1:

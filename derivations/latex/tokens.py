@@ -193,6 +193,10 @@ class _Scanner:
             out += argument()
             if name.endswith("brace") and (note := re.match(r"\s*[_^]", self.text[at:stop])):
                 at = self.argument(at + note.end(), stop)[2]
+        elif name in (r"\xrightarrow", r"\xRightarrow", r"\xlongequal"):
+            at = self.argument(at, stop)[2]
+            sign = {"r": r"\to", "R": r"\implies", "l": "="}[name[2]]
+            out.append(Token("op", sign, start, at))
         elif name in known.FENCING:
             bar, inner = known.FENCING[name], argument()
             out += [Token("op", bar, start, start + len(name), "left"), *inner]

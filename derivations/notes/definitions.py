@@ -85,6 +85,8 @@ class Naming(Situation):
             ):
                 self.scope.vectors.discard(left.name)
             return self.assumed("shows how an array is laid out")
+        if left.kind == "power" and left[1].kind == "sum" and left[0].name in right.free:
+            return self.assumed("an update rule")
         unknown = unknowns.solves_for(self.context, left)
         earlier = [
             node
@@ -344,6 +346,13 @@ class Naming(Situation):
             )
             self.context.solved.add(rule.name)
         return found
+
+    def prefer_shorter(self, rule: Rule) -> None:
+        """Of two equal formulas for a function, θᵀx serves better than a sum that starts at 0."""
+        from_zero = any(node.kind == "fold" and node[1].text == "0" for node in self.left.walk())
+        if rule.body == self.left and from_zero and not contains(self.right, "fold"):
+            self.state.rule = replace(rule, body=self.right)
+            self.scope.define(self.state.rule)
 
     def continued(self, rule: Rule) -> Outcome | None:
         """In a = b = c, where b = c cannot be derived, a is c from here on."""

@@ -111,7 +111,7 @@ class _Splitter:
             self.open = self.dangling = None
         system = "cases" in maths.text or r"\{\begin" in maths.text.replace(" ", "")
         for row, run in enumerate(runs):
-            self.run(passage, run, follows=row > 0 and not system)
+            self.run(passage, _with_implications(run), follows=row > 0 and not system)
         if not maths.display:
             self.open, self.dangling = outer
 
@@ -187,6 +187,14 @@ class _Splitter:
             span = min(before.start, sign_part.start), max(side.end, sign_part.end)
             passage.steps.append(Step(chain, len(chain.sides) - 1, sign_part, passage, span))
         self.open = chain
+
+
+def _with_implications(run: list[Token]) -> list[Token]:
+    """A plain arrow between two equations, or before one, says "so"."""
+    signs = layout.signs_in(run)
+    texts = ["=" if not signs or signs[0] is run[0] else "", *(sign.text for sign in signs), ""]
+    arrows = [sign for k, sign in enumerate(signs) if texts[k : k + 3] == ["=", r"\to", "="]]
+    return [token._replace(text=r"\implies") if token in arrows else token for token in run]
 
 
 def _parsed(run: list[Token], passage: Passage) -> Tree | None:

@@ -46,7 +46,12 @@ class Checker:
                 return Outcome(Result(Verdict.UNREAD, reason=side.message, place=place))
         assert isinstance(left, Tree) and isinstance(right, Tree)
         state = self.progress.setdefault(step.chain, Progress())
-        outcome = _Link(self.context, step, left, right, state).outcome()
+        try:
+            outcome = _Link(self.context, step, left, right, state).outcome()
+        except Exception as error:
+            # A fault of the checker's own on one link must not cost the author the rest.
+            reason = f"the checker failed on this link ({error!r}): please report it"
+            outcome = Outcome(Result(Verdict.UNREAD, reason=reason))
         if step.number == len(step.chain.sides) - 1:
             del self.progress[step.chain]
         return outcome
@@ -217,6 +222,8 @@ class _Link(Naming):
             and self.sign in EQUALS
         ):
             found = self.continued(state.rule) or found
+        if found.verdict == Verdict.PROVED and state.rule is not None:
+            self.prefer_shorter(state.rule)
         if (
             not self.first
             and not found.holds
