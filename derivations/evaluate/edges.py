@@ -87,6 +87,12 @@ def moves(problem: Problem, values: Values, budget: Budget, rng: Random) -> Iter
     for key in rng.sample(keys, min(len(keys), 3)):
         if linear.is_rational([entries(values[key])]):
             yield from _along_one_entry(problem, values, key, budget, rng)
+    yield from bottoms(problem, values, budget, rng)
+
+
+def bottoms(problem: Problem, values: Values, budget: Budget, rng: Random) -> Iterator[Values]:
+    """For an inequality: its tightest points in one variable, and in all of them."""
+    keys = [key for key in problem.reach(problem.claim) if key in problem.free]
     if isinstance(problem.claim, lang.Rel) and problem.claim.op in _ORDERS and keys:
         for chosen in ([rng.choice(keys)], keys):
             with suppress(NoValue):

@@ -14,6 +14,8 @@ from derivations.evaluate.compiler import compiled, rule
 from derivations.evaluate.construct import local_builder
 from derivations.evaluate.convex import Point, Program
 from derivations.evaluate.draws import Draws
+from derivations.evaluate.equations import is_solvable, stops
+from derivations.evaluate.polynomials import Poly, Ring
 from derivations.evaluate.programs import program_of, zeros
 from derivations.evaluate.reals import HALF, NIL, UNIT, Q, approximate, is_zero, sign_of
 from derivations.evaluate.relations import all_zero, judge
@@ -180,6 +182,8 @@ def _rivals(land: Landscape, point: Point, leads: list[Point]) -> Iterator[Point
     # A local optimum may be beaten only far away.
     for direction in ([UNIT] * len(point), [UNIT] + [NIL] * (len(point) - 1))[: len(point)]:
         yield from (_step(point, direction, length) for length in _FAR)
+    if len(point) == 1:
+        yield from _along_the_line(land, point[0])
     rng, builder = Random(0), local_builder(land.scope, list(land.model))
     for style in ("whole", "fractions", "large", "slight", "tiny", "shaped"):
         draws = Draws(rng, land.scope.run.budget, style)
@@ -188,6 +192,19 @@ def _rivals(land: Landscape, point: Point, leads: list[Point]) -> Iterator[Point
             yield moved
         elif built := builder.satisfy(refill(land.model, moved), [land.node.constraint], draws):
             yield flatten(built[0])
+
+
+def _along_the_line(land: Landscape, here: Scalar) -> Iterator[Point]:
+    """In one variable: the turning points of a polynomial, and otherwise a grid."""
+    budget = land.scope.run.budget
+    try:
+        height = land.height([Ring(budget, 1, [here]).variable(0)])
+    except NoValue:
+        height = None
+    if type(height) is Poly and is_solvable(height):
+        yield from ([x] for x in stops([height.derivative(0)], budget)[0])
+    else:
+        yield from ([here + sign * k] for k in range(2, 13, 2) for sign in (1, -1))
 
 
 @lru_cache(maxsize=256)

@@ -222,15 +222,20 @@ class Search:
         """Instances that agreed, with an entry moved to a tie, a boundary or a tight point."""
         starts = list(self.agreed.values())
         for values in self.rng.sample(starts, min(count, len(starts))):
-            moves: list[Values] = []
+            yield from self._moved(values, edges.moves)
 
-            def look(values: Values = values, moves: list[Values] = moves) -> Instance:
-                moves.extend(edges.moves(self.problem, values, self.budget, self.rng))
-                return Instance(UNFIT, {})
+    def _moved(
+        self, values: Values, find: Callable[..., Iterator[Values]], steps: int = ATTEMPT_STEPS
+    ) -> Iterator[Instance]:
+        moves: list[Values] = []
 
-            self.limited(look)
-            for change in moves:
-                yield self._refit(values, change)
+        def look() -> Instance:
+            moves.extend(find(self.problem, values, self.budget, self.rng))
+            return Instance(UNFIT, {})
+
+        self.limited(look, steps)
+        for change in moves:
+            yield self._refit(values, change)
 
     def _refit(self, values: Values, change: Values) -> Instance:
         return self.limited(lambda: self.fit({**values, **change}, self.draws("small"), change))
@@ -270,6 +275,9 @@ class Search:
                 for style in styles if self.allows(numbers) else ():
                     instance = self.attempt(self.sizes(numbers), style)
                     yield instance
+                    if style == "whole" and instance.truth >= LIKELY and n in (6, 10):
+                        # A quadratic form may turn indefinite only with enough terms.
+                        yield from self._moved(instance.values, edges.bottoms, 15_000)
                     if costly := instance.truth == TOO_COSTLY:
                         break
                 if costly or before - self.steps > 60_000:
