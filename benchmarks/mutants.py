@@ -18,17 +18,20 @@ from random import Random
 from typing import NamedTuple
 from unittest.mock import patch
 
+from derivations import language as lang
 from derivations.authoring.record import Checked, Step
 from derivations.catalog import RESULTS
 from derivations.evaluate import Effort, examine
 from derivations.language import Formula
 from derivations.proving import find_proof
-from derivations.repair import edits
+from derivations.repair import Kind, edits
+from derivations.repair.changes import Site
+from derivations.repair.editing import replaced, sites
 from derivations.tactics import Context
 from derivations.verdict import Verdict
 
 DROPPED, MISTAKE = "dropped assumption", "catalogued mistake"
-BUDGET = 100
+BUDGET = 50
 #: For each false mutant wanted, how many candidates the evaluator may look at.
 TRIES = 4
 
@@ -57,14 +60,43 @@ def proves(claim: Formula, facts: Sequence[Formula], budget: int) -> bool:
         return find_proof(claim, facts, budget) is not None
 
 
+def wrong_indices(formula: Formula) -> Iterator[Formula]:
+    """The last position, or the mirrored one, in place of an index; also inside definitions."""
+    formula = lang.unfold(formula)
+    for node, _, path, _ in sites(Site(formula, None, (), ())):
+        if isinstance(node, lang.Entry | lang.Row | lang.Column):
+            for k, position in enumerate(node.args[1:], 1):
+                if isinstance(position, lang.Index):
+                    for other in (position.high, position.high + position.low - position):
+                        yield replaced(formula, (*path, k), other)
+
+
+def wrong_transposes(true: Mutant) -> Iterator[Mutant]:
+    """With all sizes made equal, since a transposed X would not even fit otherwise."""
+    free = lang.Items(true.claim, *true.assumed, *true.contexts[0]).free
+    equal = {size: lang.Size("n") for size in free if isinstance(size, lang.Size)}
+    assumed, *contexts = (
+        tuple(lang.substitute(fact, equal) for fact in facts)
+        for facts in (true.assumed, *true.contexts)
+    )
+    formula = lang.unfold(lang.substitute(true.claim, equal))
+    for node, _, path, _ in sites(Site(formula, None, (), ())):
+        if isinstance(node, lang.Var) and node.is_square and not node.is_scalar:
+            yield Mutant(Kind.TRANSPOSE, replaced(formula, path, node.T), assumed, (*contexts,))
+
+
 def mutants(step: Step, rng: Random) -> Iterator[Mutant]:
     """In random order, one of each kind in turn."""
     kinds: dict[str, list[Mutant]] = defaultdict(list)
     # The true step is offered too, in case the kernel takes one for the other.
     true = step.result.verdict == Verdict.PROVED
     contexts = (step.known, (*step.assumed, step.statement)) if true else (step.known,)
-    for edit in edits(step.statement):
-        kinds[edit.kind].append(Mutant(edit.kind, edit.formula, step.assumed, contexts))
+    edited = [(edit.kind, edit.formula) for edit in edits(step.statement)]
+    edited += [(Kind.INDEX, claim) for claim in wrong_indices(step.statement)]
+    for kind, claim in edited:
+        kinds[kind].append(Mutant(kind, claim, step.assumed, contexts))
+    for mutant in wrong_transposes(Mutant("", step.statement, step.assumed, contexts)):
+        kinds[mutant.kind].append(mutant)
     for dropped in step.assumed:
         rest = tuple(each for each in step.assumed if each != dropped)
         kinds[DROPPED].append(Mutant(DROPPED, step.statement, rest, (rest,)))
@@ -72,6 +104,8 @@ def mutants(step: Step, rng: Random) -> Iterator[Mutant]:
         yield Mutant(MISTAKE, step.statement, step.assumed, contexts)
     groups = [rng.sample(group, len(group)) for group in kinds.values()]
     rng.shuffle(groups)
+    # Few steps allow these, so they go first.
+    groups.sort(key=lambda group: group[0].kind not in (Kind.TRANSPOSE, Kind.INDEX))
     yield from (mutant for turn in zip_longest(*groups) for mutant in turn if mutant)
 
 
