@@ -87,6 +87,8 @@ def quick_measures(
     coefs, correlations = np.ascontiguousarray(coefs), np.ascontiguousarray(correlations)
     measure(coefs, correlations, error, norms, lengths, l1, l2, out)
     out[:, OBJECTIVE] += 0.5 * rss
+    # An RSS that has lost digits to cancellation must send the fit to `careful_measures`.
+    out[:, GAP] += error * size
     return out
 
 
