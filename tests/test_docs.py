@@ -1,0 +1,82 @@
+"""Every example in the README, the manual and the notebook runs as written."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+DERIVE = shutil.which("derive", path=Path(sys.executable).parent)
+
+
+def blocks(page, *languages):
+    pattern = rf"^```(?:{'|'.join(languages)})\n(.*?)^```"
+    return re.findall(pattern, page.read_text("utf-8"), re.S | re.M)
+
+
+def run(arguments, folder):
+    environment = os.environ | {"PYTHONUTF8": "1"}
+    return subprocess.run(
+        arguments, cwd=folder, env=environment, capture_output=True, encoding="utf-8", timeout=600
+    )
+
+
+def commands():
+    """Each `derive` command, with the output shown under it. The lesson server has its own tests."""
+    for page in PAGES:
+        for block in blocks(page, "console", "sh"):
+            found = re.findall(r"^(?:\$ )?(derive .*)\n((?:(?!\$ |derive ).*\n)*)", block, re.M)
+            for command, shown in found:
+                if not command.startswith("derive teach"):
+                    yield pytest.param(command, shown, id=f"{page.name}: {command[:40]}")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """A user's folder, whose own solvers.py must not be taken for ours."""
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    shutil.copy(ROOT / "examples" / "derivation.py", tmp_path / "mine.py")
+    (tmp_path / "lectures").mkdir()
+    shutil.copy(ROOT / "examples" / "tour.ipynb", tmp_path / "lectures")
+    (tmp_path / "solvers.py").write_text("raise SystemExit('the wrong solvers')\n")
+    return tmp_path
+
+
+@pytest.mark.parametrize(("command", "shown"), commands())
+def test_command(command, shown, folder, require_tool):
+    if "pdf" in command:
+        require_tool("pdflatex")
+    done = run([DERIVE, *shlex.split(command, comments=True)[1:]], folder)
+    has_slip = "refuted" in shown or "notes.md" in command
+    assert done.returncode == int(has_slip), done.stderr
+    if shown:
+        assert done.stdout.strip() == shown.strip()
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+def test_python(page, tmp_path):
+    (tmp_path / "page.py").write_text("\n".join(blocks(page, "python")), "utf-8")
+    done = run([sys.executable, "page.py"], tmp_path)
+    assert done.returncode == 0, done.stderr
+
+
+def test_notebook(tmp_path):
+    cells = json.loads((ROOT / "examples" / "tour.ipynb").read_text("utf-8"))["cells"]
+    code = ("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    (tmp_path / "tour.py").write_text("\n".join(code), "utf-8")
+    done = run([sys.executable, "tour.py"], tmp_path)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
+def test_links(page):
+    prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text("utf-8"), flags=re.S)
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
