@@ -9,6 +9,7 @@ from derivations import language as lang
 from derivations.authoring.record import Rule
 from derivations.evaluate import Effort, examine
 from derivations.language import Formula, Rel
+from derivations.language.conditions import presupposed
 from derivations.proving import decide, judge
 from derivations.tactics import new_context, search
 from derivations.teach.forms import flipped, form, is_constant
@@ -24,7 +25,7 @@ _WITNESS_STEPS = 30_000
 @lru_cache(maxsize=1 << 12)
 def follows(claim: Formula, facts: tuple[Formula, ...], thorough: bool = False) -> bool:
     """Whether the kernel proves it, where all is defined: by default, with no real argument."""
-    assumed = (*facts, *lang.conditions(lang.Items(claim, *facts)))
+    assumed = (*facts, *presupposed(claim, facts))
     proof = search(new_context().assuming(*assumed), claim, thorough)
     return bool(proof and lang.alike(proof.conclusion, claim) and proof.hypotheses <= {*assumed})
 
