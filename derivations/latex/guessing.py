@@ -107,7 +107,8 @@ def kinds(reader: Reader, name: Name) -> tuple[list[str], int]:
     """What an undeclared symbol may be, likeliest first, and how many of those are rivals."""
     evidence, lenient = reader.evidence, reader.lenient
     # Beside a symbol T, the x^T of an x > 0 is a power.
-    power = name in evidence.scalars and Name("T") in evidence.bare and not lenient
+    has_t = Name("T") in evidence.bare or reader.scope.knows(Name("T"))
+    power = name in evidence.scalars and has_t and not lenient
     used = name in evidence.arrays and not power
     if name.is_word or (name in evidence.scalars and not used and name.font != "bold"):
         return ["scalar", "vector"] if used or not name.is_word else ["scalar"], 1
