@@ -49,6 +49,7 @@ from derivations.latex.statements import STATEMENTS
 from derivations.latex.syntax import NOTHING, Name, Tree, replaced, symbol
 from derivations.latex.unparse import shown, unparse
 
+_ARITHMETIC = ("symbol", "number", "sum", "minus", "product", "power", "group", "apply")
 _INDICATORS = (Name("1", "bold"), Name("I", "bb"), Name("I"), Name("I", "bold"))
 
 
@@ -140,6 +141,8 @@ def power_inside(reader: Reader, power: Tree) -> Tree | None:
         options = ("inside", "outside")
     else:
         return None
+    if base.text != "E" and not reader.lenient:
+        options = ("outside", "inside")
     side = reader.choose(("power", power), options, 2)
     reader.note(f"the power after {base.text}(…) is taken {side} it")
     return (
@@ -385,6 +388,15 @@ def by_rule(
 
     def make() -> Definition:
         shapes = [reader.now(value).shape for value in values]
+        # A polynomial of a square matrix multiplies matrices.
+        square = all(rows == columns for rows, columns in shapes) and not reader.lenient
+        if square and all(node.kind in _ARITHMETIC for node in rule.body.walk()):
+            if not any(n == Name("e") or reader.scope.function(n) for n in rule.body.free):
+                try:
+                    return define(shapes)
+                except Misfit as misfit:
+                    misfit.firm = False
+                    raise
         if set(shapes) - {SCALAR} and _acts_on_entries(reader, rule, names):
             return define([SCALAR] * len(values))
         return define(shapes)

@@ -99,7 +99,8 @@ def read_in(scope: Scope, claim: str) -> Reading:
         )
     unlike = {(each.claim, each.given): each for each in reversed(readings)}
     first = unlike.pop((readings[0].claim, readings[0].given))
-    reservation = next(reservations(scope, attempt.reader.evidence), "")
+    last = attempt.reader
+    reservation = next(reservations(scope, last.evidence, last.guessed.values()), "")
     return replace(first, alternatives=tuple(reversed(unlike.values())), reservation=reservation)
 
 

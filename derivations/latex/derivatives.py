@@ -148,6 +148,7 @@ def derivative(reader: Reader, tree: Tree) -> Expr:
             not moved
             and arguments[places[0]] != targets[0]
             and not reader.scope.depends(arguments[places[0]], targets[0].name)
+            and (reader.lenient or reader.choose(("at", tree), ("point", "fixed"), 2) == "point")
         ):
             return _laid_out(reader, in_parameter(reader, head, arguments, places), tree)
     if targets[0].kind == "group" and len(targets[0].parts) > 1 and len(targets) == 1:

@@ -73,6 +73,11 @@ def formula(reader: Reader, tree: Tree) -> Formula:
             return _property(reader, tree)
         if kind == "group" and len(tree.parts) == 1:
             return formula(reader, tree[0])
+        if kind == "implies" and (tree[1].kind, tree[1].text) == ("implies", "chained"):
+            # In A ⟹ B ⟹ C each step is claimed.
+            if reader.choose("arrows", ("steps", "nested"), 2) == "steps":
+                premise, middle = formula(reader, tree[0]), formula(reader, tree[1][0])
+                return Implies(premise, And(middle, formula(reader, tree[1])))
         if _ends_in_conditions(tree) and not reader.lenient:
             if reader.choose(("comma", tree), ("and", "if"), 2) == "if":
                 first, *others = (formula(reader, part) for part in tree.parts)

@@ -10,6 +10,7 @@ from derivations.language import (
     SCALAR,
     Add,
     Div,
+    Entry,
     Eq,
     Expr,
     Func,
@@ -37,7 +38,16 @@ from derivations.latex.parser import covered
 from derivations.latex.ranges import subscripts_in
 from derivations.latex.reader import Reader, reads
 from derivations.latex.statements import STATEMENTS
-from derivations.latex.syntax import NOTHING, Name, Tree, product, symbol, total, unbracketed
+from derivations.latex.syntax import (
+    NOTHING,
+    Name,
+    Tree,
+    number,
+    product,
+    symbol,
+    total,
+    unbracketed,
+)
 from derivations.latex.unparse import shown
 
 
@@ -308,9 +318,31 @@ def _single(reader: Reader, tree: Tree) -> Expr:
             return derivatives.derivative(reader, tree)
         if tree.kind == "pick":
             return indexing.picked_from(reader, reader.read(tree[0]), tree.parts[1:])
+        if (whole := _entry_of_whole(reader, tree)) is not None:
+            return whole
         if tree.kind in _POSTFIX:
             return _POSTFIX[tree.kind](reader, tree)
     return reader.read(tree)
+
+
+def _entry_of_whole(reader: Reader, tree: Tree) -> Expr | None:
+    """A^{-1}_{ij} is an entry of the inverse. With the subscript first, it only may be."""
+    turned = tree.kind == "transpose"
+    power = tree[0] if turned else tree
+    inverted = power.kind == "power" and power[1] == Tree("minus", [number(1)])
+    base = power[0] if inverted else power
+    scripts = base.parts[base.kind == "pick" :]
+    if not (turned or inverted) or base.kind not in ("symbol", "pick") or len(scripts) != 2:
+        return None
+    entry = reader.read(base)
+    if not isinstance(entry, Entry) or not entry.arg.is_square or base.text:
+        return None
+    script_last = tree.end - scripts[-1].end <= len("}")
+    options = ("whole", "entry") if script_last else ("entry", "whole")
+    if reader.choose((tree, script_last), options, 2 - script_last) == "entry":
+        return None
+    matrix = entry.arg.inv if inverted else entry.arg
+    return Entry(matrix.T if turned else matrix, entry.row, entry.column)
 
 
 def _transpose(reader: Reader, tree: Tree) -> Expr:

@@ -5,7 +5,7 @@ The symbol is read as arbitrary, so a proof stands. A counterexample does not.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from derivations.latex.evidence import Evidence, core
 from derivations.latex.scope import Scope
@@ -16,7 +16,7 @@ _MARKS = ("+", "-", r"\dagger")
 _DOTS = {r"\dot", r"\ddot"}
 
 
-def reservations(scope: Scope, evidence: Evidence) -> Iterator[str]:
+def reservations(scope: Scope, evidence: Evidence, guessed: Iterable[Name] = ()) -> Iterator[str]:
     """Why a failure of the claim, as it is read, might not be one."""
     described = {name for tree in scope.assumptions for name in tree.free}
     for name in sorted(evidence.uncalled - described):
@@ -39,6 +39,7 @@ def reservations(scope: Scope, evidence: Evidence) -> Iterator[str]:
                 if any(scope.shapes[n].parts for n in node[0].free if n in scope.shapes):
                     yield from _of_exponent(scope, node)
     yield from _of_numbered(scope, evidence)
+    yield from _of_siblings(scope, evidence, guessed)
     yield from _of_functions(scope, evidence.trees[0])
 
 
@@ -87,6 +88,23 @@ def _of_numbered(scope: Scope, evidence: Evidence) -> Iterator[str]:
         counted = letters & from_zero if name.lower == "0" else not scope.knows(whole) and letters
         if name.lower.isdigit() and counted:
             yield f"{shown(name)} is not read as an entry: declare {shown(whole)}, and count from 1"
+
+
+def _of_siblings(scope: Scope, evidence: Evidence, guessed: Iterable[Name]) -> Iterator[str]:
+    """The definition of a_t or of h_θ names one thing, and leaves a_{t+1} or h_u arbitrary."""
+    claim, *others = evidence.trees
+    used = {name for tree in others for name in tree.free}
+    heads = (node[0].literal for node in claim.walk() if node.kind == "apply")
+    called = [name for name in heads if not scope.function(name) and not scope.knows(name)]
+    versions = [rule for each in scope.functions.values() for rule in each.values()]
+    for name in (*guessed, *called):
+        if not isinstance(name, Name) or name in used or not (name.lower or "(" in name.upper):
+            continue
+        for rule in (*scope.rules.values(), *versions):
+            scripts = rule.name.lower + rule.name.upper
+            lettered = bool(rule.indices) or any(map(str.isalpha, scripts))
+            if rule.name[:3] == name[:3] and lettered and not (rule.indices and name in called):
+                yield f"the definition of {shown(rule.name)} is not used for {shown(name)}"
 
 
 def _of_functions(scope: Scope, claim: Tree) -> Iterator[str]:

@@ -99,7 +99,7 @@ class Parser(ExpressionParser):
             self.take()
         return Tree("list", _distributed(found, keep=True))
 
-    def implication(self) -> Tree:
+    def implication(self, chained: bool = False) -> Tree:
         opened = self.role() == "if" and self.take_word()
         tree = self.junction("or")
         role = self.role()
@@ -112,12 +112,12 @@ class Parser(ExpressionParser):
             return tree
         arrow = self.take_word()
         self.descend()
-        other = self.implication()
+        other = self.implication(chained=True)
         self.depth -= 1
         kind = "implies" if role == "then" else "iff"
         if kind == other.kind == "iff":
             return Tree("and", [Tree(kind, [tree, other[0]]), other])
-        return Tree(kind, [tree, other], arrow.text)
+        return Tree(kind, [tree, other], "chained" if chained and not opened else arrow.text)
 
     def junction(self, kind: str) -> Tree:
         parts = [self.junction("and")] if kind == "or" else self.listed()
@@ -136,7 +136,7 @@ class Parser(ExpressionParser):
             if self.next.kind == "stop":
                 break
             found.append(self.clause())
-        return _with_ranges(_of_series(found))
+        return _with_ranges(_of_series(_between(found)))
 
     def clause(self) -> Tree:
         if self.role() == "not":
@@ -240,6 +240,17 @@ def _condition_bar(tokens: list[Token]) -> int | None:
     position = tokens.index(bars[0])
     following = tokens[position + 1 : position + 2]
     return position if position and following and following[0].text != "_" else None
+
+
+def _between(items: list[Tree]) -> list[Tree]:
+    """0 < a, b < 1 bounds each letter on both sides."""
+    first, last = items[0], items[-1]
+    if len(items) < 2 or not (is_relation(first, "<", r"\le") and is_relation(last, "<", r"\le")):
+        return items
+    letters = [first[2], *items[1:-1], last[0]]
+    if first[0].free or any(letter.kind != "symbol" for letter in letters):
+        return items
+    return [Tree("chain", [*first.parts[:2], letter, *last.parts[1:]]) for letter in letters]
 
 
 def _of_series(items: list[Tree]) -> list[Tree]:
