@@ -363,8 +363,8 @@ def read_accented(reader: Reader, tree: Tree) -> Expr:
     size = reader.sizes.of((tree, "range"))
     index = fresh(Index(letter.name.latex, size), *reader.locals.values())
     with reader.binding({letter.name: index}):
-        term = reader.scalar(replaced(tree[0], data), "what is averaged")
-    if index not in term.free:
+        term = reader.read(replaced(tree[0], data))
+    if index not in term.free or not term.is_scalar:
         raise Ambiguous("write out what this bar averages over")
     reader.note("a bar over an expression is its mean")
     return ONE / size * Sum(term, index)

@@ -243,8 +243,11 @@ class AtomParser(Cursor, ABC):
         """ij is two subscripts, and so is i,j+1."""
         tokens = [token._replace(style="") for token in tokens if token.kind != "gap"]
         runs = split(tokens, lambda token: token.text == ",")
-        if len(runs) == 1 and all(
-            t.kind in ("letter", "digit") or t.text in (r"\cdot", ":") for t in tokens
+        sliced = any(len(run) > 1 and ":" in (token.text for token in run[1:-1]) for run in runs)
+        if (
+            len(runs) == 1
+            and not sliced
+            and all(t.kind in ("letter", "digit") or t.text in (r"\cdot", ":") for t in tokens)
         ):
             runs = [[token] for token in tokens]
         return [self.within(run).label_or_expression() for run in runs]

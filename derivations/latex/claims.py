@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -101,6 +102,8 @@ def read_in(scope: Scope, claim: str) -> Reading:
     first = unlike.pop((readings[0].claim, readings[0].given))
     last = attempt.reader
     reservation = next(reservations(scope, last.evidence, last.guessed.values()), "")
+    if bare := re.search(r"(?<![\\\w{])(sqrt|pi|beta|eta|rho|tau|phi|psi)\b", claim):
+        reservation = rf"{bare[0]} is read as a product of letters: write \{bare[0]}"
     return replace(first, alternatives=tuple(reversed(unlike.values())), reservation=reservation)
 
 

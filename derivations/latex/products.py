@@ -99,6 +99,10 @@ def separated(reader: Reader, parts: Sequence[Tree]) -> list[Tree]:
             and unbracketed(following).kind in STATEMENTS
         ):
             continue
+        if part.is_letter and part.name == Name(r"\Delta") and following.kind == "symbol":
+            if not (reader.lenient or naming.is_known(reader, part.name)):
+                hint = r"\Delta \in \mathbb{R}"
+                raise Ambiguous("give a change such as Δx one letter, or declare Δ", hint)
         if inner.kind == "apply" and not calls.is_call(reader, inner):
             group = Tree("group", inner.parts[1:], inner.text)
             rest += [with_core(part, group), inner[0]]

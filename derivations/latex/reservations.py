@@ -5,6 +5,7 @@ The symbol is read as arbitrary, so a proof stands. A counterexample does not.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 
 from derivations.latex.evidence import Evidence, core
@@ -38,6 +39,10 @@ def reservations(scope: Scope, evidence: Evidence, guessed: Iterable[Name] = ())
             elif node.kind == "power" and node[1].is_letter and node[1].name.letter in "tH":
                 if any(scope.shapes[n].parts for n in node[0].free if n in scope.shapes):
                     yield from _of_exponent(scope, node)
+    for name in guessed:
+        if isinstance(name, Name) and name not in described:
+            yield from _of_variant(scope, evidence, name, described)
+    yield from _of_operators(scope, evidence, described)
     yield from _of_numbered(scope, evidence)
     yield from _of_siblings(scope, evidence, guessed)
     yield from _of_functions(scope, evidence.trees[0])
@@ -51,8 +56,44 @@ def _suggests_more(scope: Scope, name: Name) -> bool:
     return extreme or adjoint or word or name.upper in _MARKS or not _DOTS.isdisjoint(name.accents)
 
 
+def _spelling(name: Name) -> Name:
+    return name.plain._replace(letter=name.letter.replace(r"\var", "\\"))
+
+
+def _of_variant(
+    scope: Scope, evidence: Evidence, name: Name, described: set[Name]
+) -> Iterator[str]:
+    """An arbitrary r̄ beside r, or an arbitrary ε beside a given ϵ."""
+    given = [*scope.rules, *scope.shapes, *sorted(described)]
+    if name.accents[-1:] == (r"\bar",):
+        root = name._replace(accents=name.accents[:-1])
+        if any(twin in given or twin in evidence.scripts for twin in root.twins(capitals=True)):
+            yield f"{shown(name)} is not read as a mean here: define it"
+    for other in given:
+        if other != name and name in evidence.bare and _spelling(other) == _spelling(name):
+            if other in scope.rules or other in described:
+                yield f"{name.latex} and {other.latex} are two symbols: use one spelling"
+
+
+def _of_operators(scope: Scope, evidence: Evidence, described: set[Name]) -> Iterator[str]:
+    """O(x²) and d(xy) are read as products, and x_{-j} and x_{(1)} as plain names."""
+    for tree in evidence.trees:
+        for node in tree.walk():
+            if node.kind == "apply" and (name := node[0].literal) not in described:
+                taken = scope.knows(name) or scope.function(name) or name in evidence.sizes
+                if name.letter in ("O", "o", "d", "D") and not taken:
+                    yield f"{unparse(node)} may not be a product: if it is, declare {shown(name)}"
+            elif node.kind == "symbol" and not scope.knows(node.literal):
+                if re.match(r"[-(]|\w+ ?: ?\w", node.literal.lower) and scope.knows(node.name):
+                    yield f"the subscript of {shown(node.literal)} is not understood: define it"
+
+
 def _of_product(scope: Scope, product: Tree) -> Iterator[str]:
     for left, right in zip(product.parts, product.parts[1:], strict=False):
+        if (left.kind, left.text, right.kind) == ("derivative", "partial", "operator"):
+            later = product.parts[product.parts.index(right) :]
+            if left[1].kind not in ("group", "apply") and any(p.free & left[0].free for p in later):
+                yield "a derivative may reach past the dot: put brackets around what it covers"
         if core(right).kind != "group" or core(right).text != "(":
             continue
         squared = left.kind == "power" and left[1].kind == "number"
