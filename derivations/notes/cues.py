@@ -32,7 +32,8 @@ ZERO = _cue(
 )
 #: It holds in one case only.
 CASE = _cue(
-    r"if\b|when(ever)?\b|case\b|otherwise|unless|similarly|example|e\.g\.|instance|special",
+    r"if\b|when(ever)?\b|(?<!this )(?<!our )case\b"
+    r"|otherwise|unless|similarly|example|e\.g\.|instance|special",
     "当|若|如果|情况|否则|同理|例如|特别",
 )
 #: Constant factors are being let go.

@@ -39,6 +39,19 @@ def _may_be_one(factor: Expr) -> bool:
     )
 
 
+def _reals(factor: Expr) -> set[lang.Var]:
+    """A symbol that leaves a line altogether may be known to be 1, or may be an operator."""
+    return {variable for variable in factor.free if isinstance(variable, lang.Var)}
+
+
+def _is_intercept(factor: Expr) -> bool:
+    """x₀, or an entry at a fixed place, is often the 1 that goes with the intercept."""
+    if isinstance(factor, lang.Entry):
+        places = (factor.row,) if factor.arg.shape[1] == lang.ONE else (factor.row, factor.column)
+        return any(not place.free for place in places)
+    return any("0" in variable.name for variable in _reals(factor))
+
+
 def _stock(claim: Rel, computed: bool) -> list[Expr]:
     """What is multiplied or raised to a power on either side, smallest first."""
     found: dict[Expr, None] = dict.fromkeys(map(lang.Num, (2, 3, 4)))
@@ -51,7 +64,8 @@ def _stock(claim: Rel, computed: bool) -> list[Expr]:
         for each in found
         if sizes[each] <= LARGEST_FACTOR
         and each not in (lang.ONE, lang.ZERO)
-        and (computed or not _may_be_one(each))
+        and not _is_intercept(each)
+        and (computed or (not _may_be_one(each) and _reals(each) <= claim.rhs.free))
     ]
     return sorted(usable, key=sizes.__getitem__)[:MOST_FACTORS]
 

@@ -212,7 +212,7 @@ def _conclude(trial: _Trial, questions: Sequence[Question], standard: Standard) 
     if trial.obstacle is not None:
         return trial.obstacle
     if trial.misfit:
-        slip = standard.follows and _misordered(context, questions, trial.misfit)
+        slip = standard.follows and _misordered(context, questions, trial.misfit, standard.derived)
         return slip or unchecked(claim, Verdict.UNDECIDED, f"no reading fits: {trial.misfit}")
     if not trial.failed:
         return unchecked(
@@ -223,8 +223,9 @@ def _conclude(trial: _Trial, questions: Sequence[Question], standard: Standard) 
     forced = any(
         isinstance(key, tuple) and key[0] == "kind" and key[1].font == "bold" for key in chosen
     )
+    forced = forced or bool(trial.failed[0][1].reader.strains)
     if found.verdict == Verdict.UNDECIDED and forced and standard.follows:
-        return _misordered(context, questions, "the shapes that the fonts show do not fit") or found
+        return _misordered(context, questions, "the shapes do not fit", standard.derived) or found
     return found
 
 
@@ -291,12 +292,14 @@ def _missing(sense: Sense, question: Question) -> str:
     return unparse(question.claim)
 
 
-def _misordered(context: Context, questions: Sequence[Question], misfit: str) -> Outcome | None:
+def _misordered(
+    context: Context, questions: Sequence[Question], misfit: str, derived: bool
+) -> Outcome | None:
     """Shapes that cannot agree are a slip if swapping or transposing a factor mends the link."""
     claim = questions[0].claim
-    for description, edited in reorderings(claim):
+    for description, edited in reorderings(claim, derived):
         for question in questions:
-            if not question.proves or question.claim != claim:
+            if not question.proves or question.shortcut or question.claim != claim:
                 continue
             try:
                 sense = next(senses(context, replace(question, claim=edited)))

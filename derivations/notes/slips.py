@@ -98,6 +98,7 @@ def is_closed(sense: Sense) -> bool:
     return not any(
         (variable.is_square and not variable.is_scalar)
         or (variable in names and bool(names[variable].accents) and len(left) > 1)
+        or "0" in variable.name
         or (variable.random and (len(left) > 1 or not variable.is_scalar))
         for variable in left
     )
@@ -148,6 +149,29 @@ def _reorderings(claim: Tree) -> Iterator[tuple[str, Tree]]:
             )
 
 
-def reorderings(claim: Tree) -> Iterator[tuple[str, Tree]]:
-    """The link with two neighbours swapped or one matrix transposed, each with its description."""
-    return islice(_reorderings(claim), MOST_REORDERINGS)
+def _completions(claim: Tree) -> Iterator[tuple[str, Tree]]:
+    left, right = claim[0], claim[2]
+    arrays = [
+        node
+        for node in dict.fromkeys(left.walk())
+        if node.is_letter
+        and (
+            node.name.font == "bold"
+            or node.name.is_capital
+            or Tree("transpose", [node]) in left.walk()
+        )
+    ]
+    terms = right.parts if right.kind == "sum" else [right]
+    for term in (term[0] if term.kind == "minus" else term for term in terms):
+        factors = _factors(term) or [term]
+        for array in arrays:
+            for longer in ([*factors, array], [_toggled(array), *factors], [array, *factors]):
+                mended = Tree("product", longer)
+                words = f"a lost factor: it holds with {unparse(mended)}"
+                yield words, claim.having([left, claim[1], replaced(right, {term: mended})])
+
+
+def reorderings(claim: Tree, derived: bool) -> Iterator[tuple[str, Tree]]:
+    """The link with two neighbours swapped, a matrix transposed or a factor put back."""
+    yield from islice(_reorderings(claim), MOST_REORDERINGS)
+    yield from islice(_completions(claim), MOST_REORDERINGS * derived)

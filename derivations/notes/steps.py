@@ -161,6 +161,12 @@ class _Link(Naming):
         context, state = self.context, self.state
         head = self.chain.sides[0]
         computes = derivative_in(self.left) is not None or is_moment(self.left)
+        computes = computes or (
+            self.left.kind == "apply"
+            and self.scope.function(self.left[0].literal) is not None
+            and self.rule() is None
+            and not self.left[1].free
+        )
         recent = self.recent()
         if self.first and any(each.tree == self.claim for each in recent):
             return self.assumed("repeats an earlier line")

@@ -144,6 +144,8 @@ def test_an_undecided_link_names_the_given_that_settles_it():
         r"For an i.i.d. sample, $$v = \mathrm{Var}(\sum_i X_i) = \sum_i \mathrm{Var}(X_i)$$",
         r"$$v = \mathrm{Var}(X + Y) = \mathrm{Var}(X) + \mathrm{Var}(Y)$$",
         r"$$s = \sum_j y_j (c - o_j) = c - \sum_j y_j o_j$$",
+        r"$$v = E_{Y^0} (a - b)^2 = (a - b)^2$$",
+        r"$$\frac{\partial}{\partial \theta_0} (\theta_0 x_0 - y)^2 = 2(\theta_0 x_0 - y)$$",
         r"$$M = (I - H)(I - H) = I - H$$",
         r"$$\nabla_w \|y - Xw\|^2 = -2X^T (y - Xw) = X^T (y - Xw) = 0$$",
         r"It is tempting, but wrong, to write $$(a - b)^2 = a^2 + 2ab + b^2$$",
