@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -67,5 +69,8 @@ def derive() -> None:
 
 
 def main() -> None:
+    # Checking builds many long-lived trees and few cycles: frequent collection only rescans them.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     prepare_streams()
     derive(prog_name="derive")
