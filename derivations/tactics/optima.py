@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derivations import kernel
+from derivations import calculus, kernel
 from derivations import language as lang
 from derivations.kernel import Proof
 from derivations.language import Eq, Expr, Formula, Optimum, substitute
@@ -86,6 +86,21 @@ def _opened(context: Context, goal: Optimum) -> tuple[Formula | None, list[lang.
 def _closed(context: Context, goal: Optimum, feasible: Formula | None, beats: Proof) -> Proof:
     whole = beats if feasible is None else kernel.conjoin(context.need(feasible), beats)
     return kernel.fold(goal, whole)
+
+
+def by_stationary_point(context: Context, goal: Optimum) -> Proof | None:
+    """For a quadratic, show that every stationary point is optimal, and that this one is
+    stationary. A long formula for the point then never has to be squared."""
+    quadratic = all(calculus.degree(goal.objective, v) == 2 for v in goal.variables)
+    if not quadratic or goal.constraint != lang.TRUE or not lang.conditions(goal.point):
+        return None
+    places = [lang.Var(f"#at{k}", *variable.shape) for k, variable in enumerate(goal.variables)]
+    objective = substitute(goal.objective, dict(zip(goal.variables, places, strict=True)))
+    flat = lang.And(*(lang.stationary(objective, place) for place in places))
+    values = dict(zip(places, goal.point, strict=True))
+    here = context.need(substitute(flat, values))
+    general = by_growth(context.assuming(flat), type(goal)(goal.objective, goal.variables, places))
+    return kernel.detach(kernel.specialise(kernel.deduce(flat, general), values), here)
 
 
 def by_growth(context: Context, goal: Optimum) -> Proof:

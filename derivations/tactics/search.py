@@ -104,7 +104,7 @@ def _optimum_tactics(goal: lang.Optimum, introduce: Tactic) -> list[Tactic]:
     # With one scalar unknown z3 can compare the two values as they are.
     direct = len(goal.variables) == 1 and goal.variables[0].is_scalar
     ways = [introduce, optima.by_growth] if direct else [optima.by_growth, introduce]
-    return [optima.by_known_comparison, *ways]
+    return [optima.by_known_comparison, optima.by_stationary_point, *ways]
 
 
 def _equation_tactics(goal: Rel) -> tuple[list[Tactic], list[Tactic]]:
