@@ -73,9 +73,12 @@ def decide(claim: Formula, given: Sequence[Formula] = (), *, repair: bool = Fals
 
 def _decide(claim: Formula, given: tuple[Formula, ...], repair: bool) -> Result:
     finding = examine(claim, given, Effort.QUICK)
-    proof = None if finding.counterexample else find_proof(claim, given)
+    proof = None if finding.counterexample else find_proof(claim, given, STEPS // 8)
     if finding.counterexample is None and not (proof and finding.agreeing):
         finding = examine(claim, given, Effort.THOROUGH)
+        # The long search comes last, so that a subtly false claim never waits for it.
+        if proof is None and finding.agreeing and not finding.counterexample:
+            proof = find_proof(claim, given)
     result = judge(claim, given, proof, finding)
     if repair and result.counterexample:
         return replace(result, repairs=Deferred(partial(_repairs, claim, given, result)))

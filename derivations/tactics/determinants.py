@@ -39,6 +39,27 @@ def add_determinant_laws(problem: Problem) -> None:
                 pending += [part.arg for part in subterms(law.conclusion) if isinstance(part, Det)]
 
 
+def add_logarithms(problem: Problem) -> None:
+    """The laws again under a logarithm, where products become sums."""
+    if not any(factor.kind == "log" for factor in problem.atoms([problem.goal])):
+        return
+    laws = [
+        f
+        for f in problem.facts
+        if isinstance(f.conclusion, lang.Rel)
+        and f.conclusion.op == "="
+        and isinstance(f.conclusion.lhs, Det)
+    ]
+    context, hole = problem.context.knowing(*laws), lang.Var("#determinant")
+    for law in laws:
+        left = lang.log(abs(law.conclusion.args[1]))
+        if itself := attempt(context.algebra, Eq(left, left)):
+            logs = kernel.rewrite(Eq(left, lang.log(abs(hole))), hole, law, itself)
+            for condition in lang.conditions(logs.conclusion):
+                context.prove(condition, thorough=False)
+            problem.add([logs])
+
+
 def _positive_if_definite(problem: Problem, matrix: Expr) -> Proof | None:
     context, definite = problem.context, lang.Succ(matrix, 0)
     wanted = any(isinstance(part, Det) for part in subterms(problem.original))

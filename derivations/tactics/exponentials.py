@@ -78,6 +78,13 @@ def by_tangents(problem: Problem) -> Proof | None:
         for part in subterms(formula)
         if isinstance(part, lang.Func) and part.name in ("exp", "log") and part.is_scalar
     ]
+    products = (
+        p
+        for formula in problem.formulas()
+        for p in subterms(formula)
+        if isinstance(p, lang.Product)
+    )
+    found += map(lang.log, products)
     found += [problem.reify(a.args[0]) for a in atoms if a.kind == "exp"]
     found += [problem.reify.atom(a) for a in atoms if a.kind == "log"]
     distinct: dict[object, Expr] = {}

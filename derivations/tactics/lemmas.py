@@ -11,7 +11,7 @@ from derivations.kernel import Proof
 from derivations.kernel.atoms import Atom
 from derivations.language import FALSE, Formula, Rel
 from derivations.tactics.context import Context, attempt, subterms
-from derivations.tactics.determinants import add_determinant_laws
+from derivations.tactics.determinants import add_determinant_laws, add_logarithms
 from derivations.tactics.exponentials import by_tangents
 from derivations.tactics.inner_products import by_inner_products
 from derivations.tactics.logic import negation
@@ -101,6 +101,7 @@ STAGES: tuple[Callable[[Problem], None], ...] = (
     _reduced,
     _in_normal_form,
     add_determinant_laws,
+    add_logarithms,
 )
 
 

@@ -35,7 +35,10 @@ def relation_of(context: Context, formula: Formula, derive: Callable[[], Proof])
     if not isinstance(formula, Rel) or formula.op != "=":
         return None
     row, column = (Index(f"#r{len(indices) + k}", n) for k, n in enumerate(formula.lhs.shape))
-    poly, bottom = cleared(context.poly((formula.lhs - formula.rhs)[row, column]))
+    poly, bottom = cleared(
+        context.poly((formula.lhs - formula.rhs)[row, column]),
+        [name_of(i) for i in (*indices, row, column)],
+    )
     return Relation(poly, (*indices, row, column), derive, {bottom: 1}) if poly else None
 
 

@@ -44,7 +44,12 @@ def by_plain_sizes(context: Context, goal: Formula) -> Proof | None:
 def _in_block_order(whole: lang.Node) -> dict[lang.Expr, lang.Size]:
     """The kernel cuts an axis such as n + k in alphabetical order, so name the sizes to suit."""
     blocks = (part for part in whole.walk() if isinstance(part, lang.Block))
-    runs = (size for b in blocks for row in b.args for block in row for size in block.shape)
+    axes = (
+        [block.shape[k] for block in line]
+        for b in blocks
+        for k, line in enumerate(([row[0] for row in b.args], b.args[0]))
+    )
+    runs = (size for axis in axes if len(axis) > 1 for size in axis)
     order = list(dict.fromkeys(size for size in runs if isinstance(size, lang.Size)))
     if order == sorted(order, key=lambda size: size.name):
         return {}

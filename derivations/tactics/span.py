@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -254,7 +254,9 @@ def order(term: Monomial) -> tuple[Rational, Rational, Monomial]:
     return heft(term), _exponentials(term), term
 
 
-def cleared(poly: Poly) -> tuple[Poly, Monomial]:
-    """A numerator, and the part of the denominator that is the same at every index."""
-    bottom = tuple((a, e) for a, e in fraction(poly)[1] if a.kind != "exp" and not a.names)
+def cleared(poly: Poly, varying: Iterable[Atom] = ()) -> tuple[Poly, Monomial]:
+    """A numerator, and the part of the denominator that the `varying` indices do not reach."""
+    bottom = tuple(
+        (a, e) for a, e in fraction(poly)[1] if a.kind != "exp" and a.names.isdisjoint(varying)
+    )
     return multiply(poly, {bottom: 1}), bottom
