@@ -106,8 +106,12 @@ def verdict_with(
         new = replace(old, text=text)
         pieces = tuple(new if piece is old else piece for piece in document.pieces)
         links = check_passage(checker, passages(replace(document, pieces=pieces))[number])
-        found = [link.result.verdict for link in links if link.sign[0] == sign]
-        os._exit(10 + VERDICTS.index(found[0] if found else Verdict.UNDECIDED))
+        found = [link for link in links if link.sign[0] == sign]
+        verdict = found[0].result.verdict if found else Verdict.UNDECIDED
+        if verdict != Verdict.REFUTED:
+            shown = [" ".join(each.source.split()) + f" ({each.result.reason})" for each in found]
+            print(f"{old.locate(sign)}: {verdict}:", *shown, flush=True)
+        os._exit(10 + VERDICTS.index(verdict))
     return VERDICTS[os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) - 10]
 
 
@@ -140,8 +144,6 @@ def slips(paths: list[Path]) -> None:
                 for kind, text in mutants(side, passage.maths.text, rng):
                     verdict = verdict_with(document, checker, number, passage.maths, text, sign)
                     tally[kind, verdict] += 1
-                    if verdict != Verdict.REFUTED:
-                        print(f"{passage.maths.locate(sign)}: {kind}: {verdict}", flush=True)
             check_passage(checker, passage)
     for kind in ("sign", "coefficient", "other factor"):
         still = tally[kind, Verdict.PROVED]

@@ -97,7 +97,12 @@ def folded(items: Sequence[Tree], operator: str) -> list[Tree]:
     if operator == r"\prod":
         items = [item for item in items if item.kind != "operator" or item.text != r"\cdot"]
     return [
-        Tree("group", [Tree("fold", [*item.parts, Tree("list")], operator)], "{")
+        Tree(
+            "group",
+            [Tree("fold", [*item.parts, Tree("list")], operator)],
+            "{",
+            span=(item.start, item.end),
+        )
         if item.kind == "series"
         else item
         for item in gathered(items)

@@ -66,11 +66,17 @@ def read_minus(reader: Reader, tree: Tree) -> Expr:
     return Neg(reader.read(tree[0]))
 
 
+def _summed(terms: Sequence[Tree]) -> list[Tree]:
+    return [node for term in terms for node in term.walk() if node.kind == "fold"]
+
+
 @reads("sum")
 def read_sum(reader: Reader, tree: Tree) -> Expr:
     if reader.lenient and (wide := covered(list(tree.parts), everything=True)) != list(tree.parts):
         if reader.choose(spot(tree, "reach"), ("one term", "all"), 2, 2) == "all":
             reader.note("an operator without brackets covers all the terms after it")
+            if _summed(wide) != _summed(tree.parts):
+                reader.strains["a sum without brackets covers terms that lack its index"] = None
             return reader.read(total(wide))
     terms = [reader.read(term[0] if term.kind == "minus" else term) for term in tree.parts]
     fitted = reader.alike(terms, "add", spread=tree)

@@ -183,6 +183,9 @@ class Context:
     def pose(self, objective: Objective) -> None:
         """A new problem: what held at the optimum of the last one no longer does."""
         self.objective, self.gradients, self.stationary = objective, {}, False
+        for name in self.solved & {unknown.literal for unknown in objective.unknowns}:
+            self.scope.rules.pop(name, None)
+            self.solved.remove(name)
         letters = {core(unknown).name.letter for unknown in objective.unknowns}
         kept = [each for each in self.equations if not letters & letters_in([each.tree])]
         self.equations = deque(kept, maxlen=MOST_EQUATIONS)

@@ -34,7 +34,7 @@ ZERO = _cue(
 CASE = _cue(
     r"if\b|when(ever)?\b|(?<!this )(?<!our )case\b"
     r"|otherwise|unless|similarly|example|e\.g\.|instance|special",
-    "当|若|如果|情况|否则|同理|例如|特别",
+    "(?<![相应适恰])当(?![然前作做于])|若|如果|情况|否则|同理|例如|特别",
 )
 #: Constant factors are being let go.
 LOOSE = _cue(

@@ -126,6 +126,8 @@ class Naming(Situation):
             return self.assumed(f"defines {shown(rule.name)}")
         if self.sign not in ASSIGNS and (old is not None or self.is_determined(rule)):
             follows = self.follows() and not cues.STATED.search(self.sentence)
+            worked = len(self.chain.sides) > 2 and not self.in_case and old is not None
+            follows = follows or (worked and not cues.DEFINES.search(self.sentence))
             standard = self.standard(follows, inner_signs=old is not None)
             questions = self.plainly()[: 2 * (old is not None)] + [*self.from_equations()][:2]
             found = judge(self.context, questions, standard) if questions else None

@@ -71,6 +71,8 @@ class _Trial:
     context: Context
     #: The first reading of each question that has a counterexample.
     failed: list[tuple[Question, Sense]] = field(default_factory=list)
+    #: Later readings that fail too, but that leave no symbol on one side only.
+    rivals: list[tuple[Question, Sense]] = field(default_factory=list)
     #: The best that was found short of a proof; it rules out a refutation.
     fallback: Outcome | None = None
     #: Why the first question has no verdict.
@@ -116,6 +118,15 @@ class _Trial:
         if result is None or result.verdict == Verdict.REFUTED:
             if number == 0:
                 self.failed.append((question, sense))
+            elif (
+                not question.premises
+                and not _lonely(sense.claim)
+                and self.failed
+                and _lonely(self.failed[0][1].claim)
+            ):
+                self.rivals.append((question, sense))
+            return None
+        if number and _has_lost_chance(sense):
             return None
         outcome = _outcome(question, sense, result)
         strain = _strain(question, sense, self.failed[-1][1] if number and self.failed else None)
@@ -156,11 +167,12 @@ def _strain(question: Question, sense: Sense, first: Sense | None) -> tuple[str,
                 f"it holds if {variable} is a scalar, but not for a matrix",
                 rf"{name.latex} \in \mathbb{{R}}",
             )
-    random = {variable.name for variable in first.claim.free if variable.random}
-    fixed = [v for v in sense.claim.free if v.name in random and not v.random]
-    if fixed and not any(v.random for v in sense.claim.free):
-        return f"it holds if {fixed[0]} is not random", rf"{fixed[0].name} \text{{ is constant}}"
     return None
+
+
+def _has_lost_chance(sense: Sense) -> bool:
+    """Nobody means a variance or an expectation in which nothing is random."""
+    return bool(sense.reader.evidence.averaged) and not any(v.random for v in sense.claim.free)
 
 
 def _outcome(question: Question, sense: Sense, result: Result) -> Outcome:
@@ -218,7 +230,7 @@ def _conclude(trial: _Trial, questions: Sequence[Question], standard: Standard) 
         return unchecked(
             claim, Verdict.UNDECIDED, "no values were found that fit the lines before it"
         )
-    found = _failure(trial.failed, standard)
+    found = _failure(trial.failed + trial.rivals[:1], standard)
     chosen = trial.failed[0][1].reader.chosen
     forced = any(
         isinstance(key, tuple) and key[0] == "kind" and key[1].font == "bold" for key in chosen

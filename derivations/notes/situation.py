@@ -169,7 +169,7 @@ class Situation:
             yield Question(
                 self.claim,
                 guards,
-                in_use & context.models if varies else frozenset(),
+                in_use & (context.models | context.solved) if varies else frozenset(),
                 refutes=not varies,
             )
         facts = tuple(context.facts_about([self.claim]))

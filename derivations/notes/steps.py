@@ -160,7 +160,7 @@ class _Link(Naming):
         """A link between two expressions."""
         context, state = self.context, self.state
         head = self.chain.sides[0]
-        computes = derivative_in(self.left) is not None or is_moment(self.left)
+        computes = worked = derivative_in(self.left) is not None or is_moment(self.left)
         computes = computes or (
             self.left.kind == "apply"
             and self.scope.function(self.left[0].literal) is not None
@@ -197,7 +197,9 @@ class _Link(Naming):
                         for p in each.premises
                     )
                 ]
-            questions = identity + [replace(each, refutes=False) for each in equations[-2:]]
+            questions = identity + [
+                replace(each, refutes=each.refutes and not slope) for each in equations[-2:]
+            ]
         else:
             presented = self.follows() or (
                 ends_in_zero and context.stationary and bool(cues.ZERO.search(self.sentence))
@@ -208,7 +210,7 @@ class _Link(Naming):
             questions = identity[:1] + equations + identity[1:]
         stated = bool(cues.ASSUMES.search(self.sentence)) and not (derived or self.chain.follows)
         standard = self.standard(
-            derived or not (stated or self.in_case),
+            derived or (worked and not self.chain.guards) or not (stated or self.in_case),
             algebra=derived and not self.in_case and not ends_in_zero,
         )
         standard = replace(

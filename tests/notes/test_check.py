@@ -51,6 +51,20 @@ def test_a_lost_factor_is_named():
     assert "c" in link.result.repairs[0].description
 
 
+def test_a_sum_is_not_widened_to_prove_a_line():
+    (link,) = check(r"$$\sum_{i=1}^n (x_i - \bar x)^2 = \sum_{i=1}^n x_i^2 - \bar x^2$$")
+    assert link.result.verdict == "undecided"
+    assert "covers" in link.result.reason
+
+
+def test_an_earlier_solution_does_not_prove_a_later_gradient():
+    found = verdicts(
+        r"We minimise $$J(w) = \|y - Xw\|^2$$ and get $$w = (X^T X)^{-1} X^T y$$",
+        r"$$\nabla_w (\|y - Xw\|^2 + \lambda w^T w) = -X^T (y - Xw) + 2\lambda w$$",
+    )
+    assert found == ["assumed", "proved", "refuted"]
+
+
 def test_a_chain_runs_across_displays():
     assert verdicts("$$(a+b)^2$$", "that is", "$$= a^2 + 2ab + b^2 =$$", "$$b^2 + a(a+2b)$$") == [
         "proved",
