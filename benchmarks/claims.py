@@ -74,7 +74,8 @@ def main() -> None:
         seconds, accepted = zip(*(result[name] for result in results), strict=True)
         right = sum(a and truth for a, truth in zip(accepted, truths, strict=True))
         print(
-            f"{name:12} median {1e3 * statistics.median(seconds):5.1f} ms, slowest {max(seconds):.2f} s;"
+            f"{name:12} median {1e3 * statistics.median(seconds):5.1f} ms,"
+            f" slowest {max(seconds):.2f} s;"
             f" accepted {right} of {sum(truths)} true and {sum(accepted) - right} false"
         )
     sympy_import = median([run(IMPORT_SYMPY) for _ in range(5)])

@@ -174,9 +174,9 @@ _UNIQUE = {lang.Minimiser: lang.UniqueMinimiser, lang.Maximiser: lang.UniqueMaxi
 
 def _uniqueness(claim: Formula, given: tuple[Formula, ...]) -> str:
     noun = type(claim).__name__.lower()
-    verdict = decide(_UNIQUE[type(claim)](*claim.args), given).verdict
-    if verdict == Verdict.PROVED:
+    unique = _UNIQUE[type(claim)](*claim.args)
+    if find_proof(unique, given, STEPS // 4):
         return f"it is the only {noun}"
-    if verdict == Verdict.REFUTED:
+    if examine(unique, given, shrink=False).counterexample:
         return f"it is not always the only {noun}"
     return f"whether it is the only {noun} was not settled"

@@ -29,7 +29,7 @@ def run(arguments, folder):
 
 
 def commands():
-    """Each `derive` command, with the output shown under it. The lesson server has its own tests."""
+    """Each `derive` command, with the output shown under it. Lessons have their own tests."""
     for page in PAGES:
         for block in blocks(page, "console", "sh"):
             found = re.findall(r"^(?:\$ )?(derive .*)\n((?:(?!\$ |derive ).*\n)*)", block, re.M)

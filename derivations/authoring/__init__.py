@@ -1,7 +1,7 @@
 """Writing derivations in Python: each step has a reason, and each is checked."""
 
 from derivations.authoring.chains import above, at_least, at_most, below, equals
-from derivations.authoring.derivation import Derivation
+from derivations.authoring.moves import Derivation
 from derivations.authoring.record import Checked, Rule, Step
 from derivations.authoring.theorem import Theorem, derivation, load_theorems
 

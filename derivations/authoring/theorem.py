@@ -11,7 +11,7 @@ from os import PathLike, fspath
 
 from derivations import kernel
 from derivations import language as lang
-from derivations.authoring.derivation import Derivation
+from derivations.authoring.moves import Derivation
 from derivations.authoring.record import Checked
 from derivations.evaluate import Effort, examine
 from derivations.language import Formula

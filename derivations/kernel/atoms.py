@@ -63,7 +63,7 @@ def frozen(poly: Poly) -> tuple[tuple[Monomial, Rational], ...]:
     return tuple(sorted(poly.items()))
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 15)
 def _intern(kind: str, label: Any, indices: Any, args: Any, bound: Any) -> Atom:
     spelled = [[([f"{a}^{e}" for a, e in term], str(c)) for term, c in arg] for arg in args]
     digest = blake2b(repr((kind, label, indices, spelled, bound)).encode(), digest_size=16)

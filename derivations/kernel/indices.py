@@ -122,7 +122,7 @@ def rename(poly: Poly, places: Mapping[Atom, Linear]) -> Poly:
     return combination((_rename_term(term, changes), c) for term, c in poly.items())
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 15)
 def _rename_term(term: Monomial, changes: tuple[tuple[Atom, Linear], ...]) -> Poly:
     kept, changed = [], []
     for factor, exponent in term:
@@ -133,7 +133,7 @@ def _rename_term(term: Monomial, changes: tuple[tuple[Atom, Linear], ...]) -> Po
     return multiply({tuple(kept): 1}, *changed)
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 15)
 def _rename_power(factor: Atom, exponent: int, changes: tuple[tuple[Atom, Linear], ...]) -> Poly:
     places = dict(changes)
     if factor.kind == "name":

@@ -68,7 +68,7 @@ def _multiply_two(first: Poly, second: Poly) -> Poly:
     )
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 15)
 def _join(first: Monomial, second: Monomial) -> Poly:
     exponents = dict(first)
     for factor, exponent in second:

@@ -108,7 +108,7 @@ def _sum_in_pieces(poly: Poly, index: Atom) -> Poly:
     )
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def _sum_term(term: Monomial, index: Atom) -> Poly:
     inside = tuple(item for item in term if index in item[0].names)
     if len(inside) < len(term):
@@ -172,7 +172,7 @@ def _close(body: Poly, bound: tuple[Atom, ...]) -> Poly:
     return combination((_close_term(term, frozenset(bound)), c) for term, c in body.items())
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def _close_term(term: Monomial, bound: frozenset[Atom]) -> Poly:
     order = _canonical_order(term, bound)
     names = fresh_names((old.indices[1] for old in order), names_in(term) - bound)
@@ -230,7 +230,7 @@ def _canonical_order(term: Monomial, bound: frozenset[Atom]) -> list[Atom]:
         classes = distinct
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def _role(factor: Atom, index: Atom) -> int:
     """A fingerprint of where `index` stands in `factor`, blind to the other names."""
     if factor.kind == "name" or not factor.names:

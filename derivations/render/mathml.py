@@ -44,6 +44,8 @@ def try_mathml(latex: str, display: bool = False) -> str | None:
         mathml = _converter().convert_with_local_state(latex, displaystyle=display)
     except (LatexError, UnicodeError):
         return None
+    # Chromium does not enlarge a bracket that is all that a script stands on.
+    mathml = re.sub(r"(<msu\w+>)(<mo minsize[^>]*>.</mo>)", r"\1<mrow><mi></mi>\2</mrow>", mathml)
     return re.sub(r"<mo(?=[^>]*>[′″‴]</mo>)", '<mo class="prime"', mathml)
 
 

@@ -42,7 +42,7 @@ def _jensen(problem: Problem, total: Atom, side: int) -> Proof | None:
     value = problem.reify(curved[0][0].args[0]) if logarithmic else problem.reify.term(curved)
     if side < 0 and (not logarithmic or curved == term):
         return None
-    value = value if side > 0 else 1 / value
+    value = value if side > 0 else lang.Div(1, value)
     weight = problem.reify.term(tuple(item for item in term if item not in curved))
     sign = context.need(weight >= 0, thorough=False)
     mean = lang.Sum(weight * value, index) / lang.Sum(weight, index)

@@ -91,8 +91,9 @@ def _closed(context: Context, goal: Optimum, feasible: Formula | None, beats: Pr
 def by_stationary_point(context: Context, goal: Optimum) -> Proof | None:
     """For a quadratic, show that every stationary point is optimal, and that this one is
     stationary. A long formula for the point then never has to be squared."""
+    inverts = any(isinstance(each, lang.Invertible) for each in lang.conditions(goal.point))
     quadratic = all(calculus.degree(goal.objective, v) == 2 for v in goal.variables)
-    if not quadratic or goal.constraint != lang.TRUE or not lang.conditions(goal.point):
+    if not quadratic or goal.constraint != lang.TRUE or not inverts:
         return None
     places = [lang.Var(f"#at{k}", *variable.shape) for k, variable in enumerate(goal.variables)]
     objective = substitute(goal.objective, dict(zip(goal.variables, places, strict=True)))

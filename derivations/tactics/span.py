@@ -105,6 +105,10 @@ def _exponentials(term: Monomial) -> Rational:
     return sum(max(e, -e) for a, e in network(term).letters if a.kind == "exp" and a.names)
 
 
+def _degree(term: Monomial) -> Rational:
+    return max((max(e, -e) for a, e in term if a.kind != "exp"), default=0)
+
+
 class Span:
     def __init__(self, context: Context, reify: Reifier, is_unit: Callable[[Atom], bool]) -> None:
         self.context, self.reify, self.is_unit = context, reify, is_unit
@@ -115,6 +119,8 @@ class Span:
         self.on_term: Callable[[Monomial], None] = lambda term: None
         #: The free indices of the goal.
         self.ambient: frozenset[Atom] = frozenset()
+        #: The highest power in a goal. Dividing by a unit could otherwise raise powers forever.
+        self.degree: Rational = 1
         self.rows: list[Row] = []
         self._distinct: set[object] = set()
         self._pivots: dict[Monomial, tuple[Poly, Recipe]] = {}
@@ -181,6 +187,8 @@ class Span:
         value = attempt(row.value)
         if not value or (key := frozen(primitive(value)[1])) in self._distinct:
             return []
+        if limit is not None and max(map(_degree, value)) > self.degree + 3:
+            return []
         if limit is not None and max(map(_exponentials, value)) > max(_exponentials(limit), 1):
             return []
         self.context.spend(1 + sum(heft(term) for term in value) // 100)
@@ -222,6 +230,7 @@ class Span:
     def reduce(self, poly: Poly) -> tuple[Poly, Recipe]:
         """What is left of `poly`, and the rows that were taken from it."""
         self.ambient |= free_names(poly)
+        self.degree = max([self.degree, *map(_degree, poly)])
         self.explore([*poly])
         rest, recipe = self._eliminate(poly)
         while any(self._tried.get(term, 0) < len(self.patterns) for term in rest):
@@ -249,7 +258,7 @@ def _is_tensor(factor: Atom) -> bool:
     return bool(factor.names) or factor.kind == "expect"
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def order(term: Monomial) -> tuple[Rational, Rational, Monomial]:
     return heft(term), _exponentials(term), term
 

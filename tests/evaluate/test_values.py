@@ -83,7 +83,9 @@ def test_undefined_values_are_refused(expr):
     with pytest.raises(EvaluationError):
         evaluate(expr, values)
     assert evaluate(Eq(expr, expr), values) is None
-    assert evaluate(lang.Or(Eq(t, 0), Eq(expr, expr)), values) is None
+    # A part need be defined only where it is reached.
+    assert evaluate(lang.Or(Eq(t, 0), Eq(expr, expr)), values) is True
+    assert evaluate(lang.Or(Eq(t, 1), Eq(expr, expr)), values) is None
 
 
 @pytest.mark.parametrize(
