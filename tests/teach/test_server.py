@@ -26,8 +26,17 @@ def squares(d):
     whole = d.chain((a + b) * (a - b), equals(a**2 - b**2, "Multiply <em>out</em>."))
     d.conclude(whole, "That is all.")
 '''
-#: Sixty true links, none of them with a short proof.
-SLOW = r" \le ".join(rf"\sin(a b)^{{{k}}} + {2 * k}" for k in range(3, 63))
+SLOW = "= 12345"
+#: Loaded by every process of the server, so that one line never ends, however fast the machine.
+STALL = f"""
+import threading
+from derivations.teach import workers
+
+judge_line = workers.judge_line
+workers.judge_line = lambda tasks, text, *rest: (
+    threading.Event().wait() if text == {SLOW!r} else judge_line(tasks, text, *rest)
+)
+"""
 
 
 def client(address):
@@ -129,10 +138,13 @@ def test_the_fit_is_the_solvers(http):
     assert "w = 1.25 and b = 0.50" in html
 
 
-def test_a_teachers_file_is_a_lesson_and_a_slow_check_blocks_nobody(serving, tmp_path):
+def test_a_teachers_file_is_a_lesson_and_a_slow_check_blocks_nobody(serving, tmp_path, monkeypatch):
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site" / "sitecustomize.py").write_text(STALL)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
     (tmp_path / "mine.py").write_text(MINE)
     (tmp_path / "random.py").write_text("raise SystemExit('not the standard library')")
-    with serving("mine.py", "--time-limit", "3", cwd=tmp_path) as address:
+    with serving("mine.py", "--time-limit", "6", cwd=tmp_path) as address:
         assert address.endswith("/lesson/squares-two")
         with client(address.split("/lesson")[0]) as http, ThreadPoolExecutor() as pool:
             for path in ("/", *(f"/lesson/squares-two/{mode}" for mode in ("watch", "do", "slip"))):
@@ -142,7 +154,7 @@ def test_a_teachers_file_is_a_lesson_and_a_slow_check_blocks_nobody(serving, tmp
             quick = [answer(http, "squares-two", "= a^2 + b^2").json() for _ in range(5)]
             assert [reply["mark"] for reply in quick] == ["wrong"] * 5 and not slow.done()
             stopped = slow.result().json()
-            assert stopped["mark"] == "undecided" and "stopped after 3 s" in stopped["html"]
+            assert stopped["mark"] == "undecided" and "stopped after 6 s" in stopped["html"]
             reply = answer(http, "squares-two", "= a a - b b").json()
             assert reply["mark"] == "goal"
             assert answer(http, "squares-two", "0 = 0", done=reply["finished"]).status_code == 409
