@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import _thread
 import atexit
 import gc
 import os
 import sys
+import threading
 from importlib import import_module
 from typing import Any
 
@@ -45,6 +47,8 @@ class LazyGroup(click.Group):
         except (click.ClickException, click.exceptions.Exit):
             raise
         except (KeyboardInterrupt, click.Abort):
+            # Objects that were half built may now fail to clean up, which is no news to the user.
+            sys.unraisablehook = lambda _: None
             complain("Interrupted.")
             ctx.exit(Exit.INTERRUPTED)
         except BrokenPipeError:
@@ -68,7 +72,16 @@ def derive() -> None:
     """
 
 
+def _pass_on_interrupts(unraisable: sys.UnraisableHookArgs) -> None:
+    """Python drops a Ctrl-C that lands in a destructor, and z3 runs many. Send it again."""
+    if unraisable.exc_type is KeyboardInterrupt:
+        threading.Timer(0.01, _thread.interrupt_main).start()
+    else:
+        sys.__unraisablehook__(unraisable)
+
+
 def main() -> None:
+    sys.unraisablehook = _pass_on_interrupts
     # Checking builds many long-lived trees and few cycles: frequent collection only rescans them.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
