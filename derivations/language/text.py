@@ -84,8 +84,3 @@ def relation_text(relation: Rel) -> tuple[str, str, str]:
 
 def name_text(name: str) -> str:
     return read_name(name).text
-
-
-def declarations_text(*nodes: Node, grouped: bool = False, definitions: bool = True) -> list[str]:
-    """What `derivations.language.latex.declarations` gives, as Unicode."""
-    return TextPrinter().declarations(nodes, grouped, definitions)

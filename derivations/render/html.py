@@ -14,7 +14,6 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from derivations.authoring.record import Checked
 from derivations.render.breaking import Parts, spaced, split, width
 from derivations.render.document import (
     Box,
@@ -31,7 +30,6 @@ from derivations.render.document import (
     Targets,
 )
 from derivations.render.mathml import ASSETS, MATH_FILES, to_mathml
-from derivations.render.outline import outline
 from derivations.render.writer import Writer
 
 ASSET_FILES = (*MATH_FILES, ASSETS / "book.css", ASSETS / "figures.js")
@@ -159,8 +157,3 @@ def page(title: str, body: str, assets: str = "assets/", head: str = "", **parts
     html = {name: Markup(part) for name, part in {"top": "", "bottom": "", **parts}.items()}
     template = templates().get_template("page.html")
     return template.render(title=title, body=Markup(body), assets=assets, head=Markup(head), **html)
-
-
-def derivation_html(checked: Checked, writer: HtmlWriter | None = None) -> str:
-    """One derivation without its title, as part of a page."""
-    return (writer or HtmlWriter()).blocks(outline(checked))

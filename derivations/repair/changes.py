@@ -155,6 +155,9 @@ def _factor(site: Site, stock: Stock) -> Iterator[Node]:
             yield over(factor, site.node)
     if isinstance(site.node, lang.Num) and site.node.value.denominator > 1000:
         yield lang.as_expr(site.node.value.limit_denominator(100))
+    if isinstance(site.node, lang.Num) and isinstance(site.parent, Mul | Div):
+        count = site.node.value
+        yield from (lang.Num(n) for n in (count - 1, count + 1) if n > 1 and n.denominator == 1)
 
 
 def _transpose(site: Site, stock: Stock) -> Iterator[Node]:

@@ -34,10 +34,6 @@ def is_comparison(formula: Formula) -> bool:
     return isinstance(formula, Rel) and formula.op not in SEMIDEFINITE_ORDERS
 
 
-def is_arithmetical(formula: Formula) -> bool:
-    return all(is_comparison(leaf) and leaf.args[1].is_scalar for leaf in leaves(formula))
-
-
 def gaps(formula: Formula) -> list[Expr]:
     """Left less right, for each comparison of scalars in a formula."""
     comparisons = (leaf for leaf in leaves(formula) if is_comparison(leaf))

@@ -97,3 +97,8 @@ def test_shifted_indices_do_not_trip_the_search(caplog):
     with caplog.at_level(logging.DEBUG, "derivations.tactics"):
         assert decide(norm2(y - X @ w) + rough >= 0).verdict in ("proved", "tested")
     assert not caplog.records
+
+
+def test_a_miscounted_coefficient_is_repaired():
+    [repair, *_] = prove("(a + b)^2 = a^2 + 3ab + b^2").repairs
+    assert str(repair.claim) == "(a + b)² = a² + 2ab + b²"
