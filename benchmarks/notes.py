@@ -48,7 +48,8 @@ def speed(paths: list[Path], repeats: int) -> None:
     for path in ranked:
         seconds = costs[path].cpu_seconds
         print(f"{path.name:34} {seconds:5.2f} s  {seconds / base.cpu_seconds:4.1f}×")
-    plain = [path for path in ranked[len(ranked) // 2 :] if path.suffix != ".ipynb"]
+    # Only Markdown is still one document when it is written out ten times.
+    plain = [path for path in ranked[len(ranked) // 2 :] if path.suffix == ".md"]
     typical, cost = plain[0], costs[plain[0]]
     with tempfile.TemporaryDirectory() as folder:
         longer = Path(folder, typical.name)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from derivations import language as lang
 from derivations.latex.evidence import core
+from derivations.latex.scope import name_of
 from derivations.latex.syntax import Tree, replaced
 from derivations.latex.unparse import unparse
 from derivations.notes.effort import glance, settle_edit
@@ -93,6 +94,10 @@ def is_closed(sense: Sense) -> bool:
     if left != right or sum(variable.random for variable in left) > 1:
         return False
     if any(isinstance(node, lang.Unknown) for node in claim.walk()):
+        return False
+    # N, N₁ and N₂ are likely to be tied by a total that only the words state.
+    letters = [name_of(v.name).letter for v in claim.free if v.is_scalar]
+    if len(set(letters)) < len(letters):
         return False
     names = sense.reader.guessed
     return not any(

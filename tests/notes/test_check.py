@@ -160,6 +160,7 @@ def test_an_undecided_link_names_the_given_that_settles_it():
         r"$$s = \sum_j y_j (c - o_j) = c - \sum_j y_j o_j$$",
         r"$$v = E_{Y^0} (a - b)^2 = (a - b)^2$$",
         r"$$\frac{\partial}{\partial \theta_0} (\theta_0 x_0 - y)^2 = 2(\theta_0 x_0 - y)$$",
+        r"$$v = N_1 - \frac{N_1^2}{N} + 0 N_2 = \frac{N_1 N_2}{N}$$",
         r"$$M = (I - H)(I - H) = I - H$$",
         r"$$\nabla_w \|y - Xw\|^2 = -2X^T (y - Xw) = X^T (y - Xw) = 0$$",
         r"It is tempting, but wrong, to write $$(a - b)^2 = a^2 + 2ab + b^2$$",
