@@ -72,6 +72,8 @@ class Context:
     stationary: bool = False
     #: Where independence was last spoken of in this section.
     independence: Use | None = None
+    #: Which of `cues.QUALITIES` the text has mentioned so far.
+    qualities: frozenset[str] = frozenset()
     #: Definitions such as y = Xβ + ε, which say how data arose and not what to differentiate.
     models: set[Name] = field(default_factory=set)
     #: Symbols whose value is the optimum of an objective.
@@ -98,6 +100,7 @@ class Context:
         words = passage.before + (passage.after if passage.maths.display else "")
         if cues.INDEPENDENT.search(words):
             self.independence = use_of(passage, 0, "independence, which the text speaks of")
+        self.qualities |= {name for name, cue in cues.QUALITIES.items() if cue.search(words)}
         self.scope.einstein |= bool(cues.EINSTEIN.search(passage.before))
         self.stationary |= bool(self.gradients and cues.ZERO.search(passage.before))
         for tree in passage.others:

@@ -61,6 +61,18 @@ MAXIMISES = _cue(r"maximi[sz]|maximum|ascent", "最大|极大")
 INDEPENDENT = _cue(r"independen(t|ce)\b(?! variable)|i\.?i\.?d|uncorrelated", "独立|不相关")
 EINSTEIN = _cue("einstein", "爱因斯坦")
 
+#: The step leans on a reason that is given in words.
+REASONED = _cue(r"since\b|because|due to|the fact that", "因为|由于")
+#: Qualities that the text may mention without tying them to a symbol.
+QUALITIES = {
+    "centred": _cue(
+        r"cent(e?red|e?ring)|standardi[sz]|zero[- ]mean|mean (of )?zero|demean",
+        "中心化|标准化|零均值",
+    ),
+    "unit": _cue(r"unit (vector|norm|length)|orthonormal|normali[sz]ed", "单位向量|正交|归一化"),
+    "projection": _cue("project(ion|or)|hat matrix|idempotent", "投影|幂等"),
+}
+
 #: What may be said of a symbol, as the phrase that a `given` would use.
 PROPERTIES = {
     "symmetric": _cue(r"(?<!skew-)(?<!non-)symmetric|covariance matrix", "对称|协方差矩阵"),

@@ -21,6 +21,7 @@ from derivations.notes.effort import OutOfTime, glance, guarded, settle, settle_
 from derivations.notes.link import Use
 from derivations.notes.questions import Question, Sense, senses
 from derivations.notes.slips import Slip, is_closed, is_stray, near_miss, reorderings
+from derivations.notes.special import excuse
 from derivations.proving import decide
 from derivations.verdict import Repair, Result, Verdict
 
@@ -64,6 +65,8 @@ class Standard:
     derived: bool = False
     #: Says whether the chain holds when it skips the right side.
     bridged: Callable[[], bool] | None = None
+    #: Qualities, such as being centred, that the text has mentioned.
+    qualities: frozenset[str] = frozenset()
 
 
 @dataclass
@@ -249,7 +252,9 @@ def _failure(failed: list[tuple[Question, Sense]], standard: Standard) -> Outcom
     ]
     slip = Slip()
     for question, sense in candidates[:MOST_MENDED] if standard.follows else ():
-        slip = near_miss(sense, standard.loose, standard.inner_signs, standard.derived)
+        slip = Slip(assumption=excuse(sense, standard.qualities))
+        if slip.assumption is None:
+            slip = near_miss(sense, standard.loose, standard.inner_signs, standard.derived)
         if slip.assumption is not None:
             reason = f"it is false in general, but holds if {slip.assumption}"
             result = Result(Verdict.UNDECIDED, reading=to_latex(sense.claim), reason=reason)

@@ -110,9 +110,10 @@ class Situation:
         loose = bool(cues.LOOSE.search(self.passage.before[-250:] + after))
         return Standard(
             (follows or self.passage.deliberate) and not denied,
-            algebra and not self.inline,
+            algebra and not self.inline and not cues.REASONED.search(self.sentence),
             loose,
             inner_signs,
+            qualities=self.context.qualities,
         )
 
     def hidden(self) -> frozenset[Name]:

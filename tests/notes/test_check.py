@@ -220,3 +220,20 @@ def test_the_articles():
         [*command, "--min", "proved=100", "--min", "found=100"], text=True, capture_output=True
     )
     assert run.returncode == 0, run.stdout
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Since $H$ is a projection, $$(I-H)(I-H) = I - 2H + H^2 = I - H.$$",
+        r"For centred data, $$\sum_i (x_i - \bar x)^2 = \sum_i x_i^2.$$",
+        r"All features are standardised. Thus $$\sum_i (x_i - \bar x) y_i = \sum_i x_i y_i.$$",
+        r"Take a unit vector. Then $$\|x - (u^T x) u\|^2 = \|x\|^2 - (u^T x)^2.$$",
+    ],
+)
+def test_a_quality_mentioned_in_passing_excuses_a_link(text):
+    assert "refuted" not in verdicts(text)
+
+
+def test_a_quality_does_not_excuse_an_unrelated_slip():
+    assert verdicts(r"The data are centred. Thus $$(a+b)^2 = a^2 - 2ab + b^2.$$") == ["refuted"]
