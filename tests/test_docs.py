@@ -49,7 +49,7 @@ def folder(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize(("command", "shown"), commands())
+@pytest.mark.parametrize(("command", "shown"), list(commands()))
 def test_command(command, shown, folder, require_tool):
     if "pdf" in command:
         require_tool("pdflatex")

@@ -70,6 +70,7 @@ QUALITIES = {
         "中心化|标准化|零均值",
     ),
     "unit": _cue(r"unit (vector|norm|length)|orthonormal|normali[sz]ed", "单位向量|正交|归一化"),
+    "binary": _cue("binary|indicator|dummy|one-hot|bernoulli", "二分类|二值|独热|示性|指示"),
     "projection": _cue("project(ion|or)|hat matrix|idempotent", "投影|幂等"),
 }
 

@@ -18,6 +18,10 @@ def _having(quality: str, x: Var) -> Formula | None:
         return Eq(x.T @ x, lang.Identity(columns) if columns != ONE else 1)
     if quality == "projection" and x.is_square and x.name != x.name.lower():
         return Eq(x @ x, x) if x.is_scalar else Eq(x @ x, x) & Eq(x.T, x)
+    if quality == "binary" and not x.is_scalar:
+        return Eq(lang.Hadamard(x, x), x)
+    if quality == "binary" and x.name.startswith("y"):
+        return Eq(x * x, x)
     return None
 
 

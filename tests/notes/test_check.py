@@ -1,5 +1,6 @@
 """Small documents that each turn on one habit of real notes."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -214,7 +215,9 @@ def test_the_last_guard_ends_a_search(monkeypatch):
 
 
 @pytest.mark.skipif(not SHARED.is_dir(), reason="the shared articles are not beside the checkout")
-def test_the_articles():
+def test_the_articles(monkeypatch):
+    # The scorer runs `derive` by name, and the environment need not be activated.
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     command = [sys.executable, SHARED / "score.py", "notes", SHARED / "articles"]
     run = subprocess.run(
         [*command, "--min", "proved=100", "--min", "found=100"], text=True, capture_output=True
@@ -228,6 +231,7 @@ def test_the_articles():
         r"Since $H$ is a projection, $$(I-H)(I-H) = I - 2H + H^2 = I - H.$$",
         r"For centred data, $$\sum_i (x_i - \bar x)^2 = \sum_i x_i^2.$$",
         r"All features are standardised. Thus $$\sum_i (x_i - \bar x) y_i = \sum_i x_i y_i.$$",
+        r"With binary targets we get $$\sum_i (y_i - p)^2 = \sum_i y_i (1 - 2p) + n p^2.$$",
         r"Take a unit vector. Then $$\|x - (u^T x) u\|^2 = \|x\|^2 - (u^T x)^2.$$",
     ],
 )
