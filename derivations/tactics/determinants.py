@@ -10,6 +10,7 @@ from derivations.kernel import Proof
 from derivations.language import Det, Eq, Expr, Identity, multiply_all
 from derivations.tactics.context import Context, attempt, subterms
 from derivations.tactics.problem import Problem
+from derivations.tactics.rewriting import on_both_sides
 
 MOST_MATRICES = 12
 _SIZE = lang.Size("#size")
@@ -50,11 +51,10 @@ def add_logarithms(problem: Problem) -> None:
         and f.conclusion.op == "="
         and isinstance(f.conclusion.lhs, Det)
     ]
-    context, hole = problem.context.knowing(*laws), lang.Var("#determinant")
+    context = problem.context.knowing(*laws)
     for law in laws:
-        left = lang.log(abs(law.conclusion.args[1]))
-        if itself := attempt(context.algebra, Eq(left, left)):
-            logs = kernel.rewrite(Eq(left, lang.log(abs(hole))), hole, law, itself)
+        if logs := attempt(on_both_sides, context, lambda side: lang.log(abs(side)), law):
+            # Only the laws show that these logarithms exist, so settle that while they are in view.
             for condition in lang.conditions(logs.conclusion):
                 context.prove(condition, thorough=False)
             problem.add([logs])
@@ -74,9 +74,7 @@ def _positive_if_definite(problem: Problem, matrix: Expr) -> Proof | None:
 
 
 def same_determinant(context: Context, first: Expr, second: Expr) -> Proof:
-    hole = lang.Var("#matrix", *first.shape)
-    itself = context.algebra(Eq(Det(first), Det(first)))
-    return kernel.rewrite(Eq(Det(first), Det(hole)), hole, context.need(Eq(first, second)), itself)
+    return on_both_sides(context, Det, context.need(Eq(first, second)))
 
 
 def _factors(matrix: Expr) -> tuple[list[Expr], list[Expr]]:
@@ -104,11 +102,9 @@ def determinant_laws(context: Context, matrix: Expr) -> Iterator[Proof]:
         diagonal = multiply_all(scalars) * lang.Ones(size)
         yield kernel.axiom("determinant-of-product", lang.Diag(diagonal), multiply_all(arrays))
     elif len(arrays) > 1:
-        for cut in (k for k in range(1, len(arrays)) if arrays[k].shape[0] == size):
-            yield kernel.axiom(
-                "determinant-of-product", *map(multiply_all, (arrays[:cut], arrays[cut:]))
-            )
-            break
+        if cut := next((k for k in range(1, len(arrays)) if arrays[k].shape[0] == size), None):
+            halves = multiply_all(arrays[:cut]), multiply_all(arrays[cut:])
+            yield kernel.axiom("determinant-of-product", *halves)
     elif isinstance(arrays[0], lang.Transpose):
         yield from determinant_laws(context, arrays[0].arg)
     elif isinstance(arrays[0], lang.Diag):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -18,6 +18,14 @@ def reversed_equation(context: Context, equality: Proof) -> Proof:
     left = equality.conclusion.args[1]
     hole = context.fresh(Var("u", *left.shape), equality.conclusion)
     return kernel.rewrite(Eq(hole, left), hole, equality, context.algebra(Eq(left, left)))
+
+
+def on_both_sides(context: Context, function: Callable[[Expr], Expr], equality: Proof) -> Proof:
+    """From a = b to f(a) = f(b)."""
+    left = equality.conclusion.args[1]
+    hole, value = Var("#side", *left.shape), function(left)
+    itself = context.algebra(Eq(value, value))
+    return kernel.rewrite(Eq(value, function(hole)), hole, equality, itself)
 
 
 def with_hole(node: Any, term: Expr, hole: Var) -> Any:

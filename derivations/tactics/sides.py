@@ -10,7 +10,7 @@ from derivations.kernel import Proof
 from derivations.language import Block, Eq, Expr, Identity, Rel, Var
 from derivations.tactics.context import Context, sides_of, subterms
 from derivations.tactics.equations import by_wider_reduction
-from derivations.tactics.rewriting import reversed_equation, transitively
+from derivations.tactics.rewriting import on_both_sides, reversed_equation, transitively
 
 _A, _B = Var("#a"), Var("#b")
 
@@ -62,10 +62,7 @@ def by_logarithms(context: Context, goal: Rel) -> Proof | None:
         return None
     signs = [context.need(side > 0) for side in goal.args[1:]]
     logs = context.need(Eq(lang.log(goal.lhs), lang.log(goal.rhs)), thorough=False)
-    hole = Var("#log")
-    template = Eq(lang.exp(logs.conclusion.args[1]), lang.exp(hole))
-    same = context.algebra(lang.substitute(template, {hole: logs.conclusion.args[1]}))
-    equal = kernel.rewrite(template, hole, logs, same)
+    equal = on_both_sides(context, lang.exp, logs)
     premise = lang.And(_A > 0, _B > 0, Eq(lang.exp(lang.log(_A)), lang.exp(lang.log(_B))))
     law = kernel.arithmetic(lang.Implies(premise, Eq(_A, _B)))
     law = context.close(kernel.specialise(law, {_A: goal.lhs, _B: goal.rhs}))
